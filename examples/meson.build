@@ -12,6 +12,7 @@ endforeach
 
 # It needs a model, so tests/frameworks tests it. Reading JSON is slow to optimise, and takes no time to run.
 json_dep = dependency('nlohmann_json', version: '>= 3.11', include_type: 'system', required: false)
+bert_readers_dep = disabler()
 if json_dep.found()
   readers = static_library(
     'bert_readers',
@@ -20,11 +21,11 @@ if json_dep.found()
     override_options: ['optimization=0'],
     build_by_default: false,
   )
+  bert_readers_dep = declare_dependency(link_with: readers, include_directories: '.')
   executable(
     'bert',
     'bert/main.cpp',
-    dependencies: plait_compiled_dep,
-    link_with: readers,
+    dependencies: [plait_compiled_dep, bert_readers_dep],
     build_by_default: get_option('tests'),
   )
 endif

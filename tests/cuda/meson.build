@@ -37,6 +37,7 @@ foreach source : run_command(list_sources, 'cuda', check: true).stdout().split()
       plait_cuda_compiled_dep,
       toolkit_headers,
     ],
+    link_with: source.contains('graphs') ? trials : [],
     # They spend their time building kernels, and not running.
     override_options: ['optimization=0'],
   )

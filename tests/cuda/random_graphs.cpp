@@ -1,12 +1,15 @@
 // Random graphs on a GPU. PLAIT_FIRST_SEED and PLAIT_SEED_COUNT choose the seeds; each compiles several kernels.
+#include <doctest/doctest.h>
+
 #include <plait/cuda.hpp>
 #include <plait/testing.hpp>
 
-#include "cpu/graph_trial.hpp"
 #include "eager_gpu.hpp"
 #include "stand_in/control.hpp"
+#include "trials/memory.hpp"
+#include "trials/trial.hpp"
 
-namespace random_graphs {
+namespace trials {
 namespace {
 
 /// Any number of axes of each role, in any order and with any strides.
@@ -22,15 +25,16 @@ void try_contraction(Device device, std::uint64_t seed) {
     left.push_back(role == column ? 1 : size);
     right.push_back(role == row ? 1 : size);
   }
-  const Memory one(random, device, DType::f32, left, true, 1), other(random, device, DType::f32, right, true, 1),
-      destination(random, device, DType::f32, result, false, 1);
+  const Memory one(random, device, DType::f32, left, Strides::any_or_zero, Fill::integers),
+      other(random, device, DType::f32, right, Strides::any_or_zero, Fill::integers),
+      destination(random, device, DType::f32, result, Strides::any, Fill::integers);
   const List<NodeRef> product = {detail::product_node(detail::product_reducer<float>(),
                                                       detail::data_node(one.elements()),
                                                       detail::data_node(other.elements()), summed)};
   ElementsRef computed[] = {destination.elements()}, expected[1];
   detail::evaluate(product, computed);
   detail::evaluate_by_reference(product, expected);
-  expect_same(computed[0], expected[0], 0);
+  CHECK(first_difference(*computed[0], *expected[0]) == "");
   destination.restore();
   CHECK((one.is_intact() && other.is_intact() && destination.is_intact()));
 }
@@ -71,25 +75,24 @@ void try_network(Device device, std::uint64_t seed) {
   CHECK(allclose(other, reference(earlier), {.rtol = 1e-9, .atol = 1e-9}));
 }
 
-const std::uint64_t first_seed = setting("PLAIT_FIRST_SEED", 0), seed_count = setting("PLAIT_SEED_COUNT", 40);
+const Seeds seeds(40);
 
 }  // namespace
 
 TEST_CASE("random graphs agree with the oracle") {
-  for (std::uint64_t seed = first_seed; seed < first_seed + seed_count; ++seed) {
-    // After a kernel's fault a GPU is lost to the process, but the stand-in can go on to the next seed.
-    try_seeds(seed % 2 == 0 ? Device::cuda() : eager_gpu(1 << 10), seed, 1, [] {
-      if (stand_in::Control* control = stand_in::find_control()) control->fault.clear();
-    });
-  }
+  try_seeds(seeds, {}, [](const Recipe& recipe) {
+    // After a kernel's fault a GPU is lost to the process, but the stand-in can go on to the next trial.
+    if (stand_in::Control* control = stand_in::find_control()) control->fault.clear();
+    return run_trial(recipe, recipe.seed % 2 == 0 ? Device::cuda() : eager_gpu(1 << 10));
+  });
 }
 
 TEST_CASE("random contractions and networks agree with the oracle") {
-  for (std::uint64_t seed = first_seed; seed <= first_seed + seed_count / 8; ++seed) {
+  for (std::uint64_t seed = seeds.first; seed <= seeds.first + seeds.count / 8; ++seed) {
     CAPTURE(seed);
     CHECK_NOTHROW(try_contraction(eager_gpu(seed % 3 == 0 ? 1 << 10 : 1 << 20), seed));
     CHECK_NOTHROW(try_network(eager_gpu(seed % 2 == 0 ? 1 << 10 : 1 << 20), seed));
   }
 }
 
-}  // namespace random_graphs
+}  // namespace trials

@@ -155,3 +155,19 @@ TEST_CASE("check_gradients catches a wrong rule, and says where") {
   CHECK_FALSE(check_gradients([](const E& v) { return sqrt(v); }, Tensor<double>({1}, {-1})));
   CHECK(check_gradients([](const Expr<float>& v) { return v * v; }, random_tensor<float>({5})));
 }
+
+TEST_CASE("the shapes that a cotangent's or a rule's broadcast requires are checked") {
+  const auto pulled = compile(
+      [](auto x, auto g) { return vjp([](const E& v) { return v + v; }, x).second(broadcast_to(g, x.shape())); },
+      arg<double>("2, n"), arg<double>("m"));
+  CHECK(pulled(input({2, 3}), Tensor<double>({3}, {1, 2, 3}))(1, 2) == 6);
+  CHECK_THROWS_WITH(pulled(input({2, 3}), input({2})), Contains("cannot broadcast"));
+
+  constexpr auto first =
+      composite<"first">([](auto x, auto /*g*/) { return x; }).with_gradient([](auto, auto, auto x, auto g) {
+        return std::tuple(broadcast_to(g, x.shape()), g);
+      });
+  const auto ruled = compile([&](auto x, auto g) { return grad([&](const E& v) { return sum(first(v, g)); })(x); },
+                             arg<double>("2, n"), arg<double>("m"));
+  CHECK_THROWS_WITH(ruled(input({2, 3}), input({2})), Contains("cannot broadcast"));
+}

@@ -123,4 +123,14 @@ TEST_CASE("no undefined behaviour from data: indices") {
   CHECK(holds<float>(segment_sum(x, ids, 3), {0, 18, 0}));
 }
 
+TEST_CASE("a sum that is computed more than once is blocked too") {
+  const Tensor<float> ones = full<float>({2, 1}, 1), row = full<float>({20'000'000}, 1);
+  const Expr<float> counts = sum(ones(range(), newaxis, range()) * ones * row, -1);
+  const Explanation plan = explain(min(counts, 0), max(counts, 1));
+  REQUIRE(plan.text().find("is computed 2 times") != std::string::npos);
+  const auto [least, most] = eval(min(counts, 0), max(counts, 1));
+  CHECK(least(0) == 20'000'000);
+  CHECK(most(1) == 20'000'000);
+}
+
 }  // namespace

@@ -209,10 +209,10 @@ TEST_CASE("explain gives axes, formulas and bytes, and runs nothing") {
 TEST_CASE("a name stays text in JSON and DOT") {
   const auto report = detail::make<detail::Report>();
   report->kernels.push_back({});
-  report->kernels[0].values.push_back("say \"\\N\"];\t\n");
+  report->kernels[0].values.push_back("say \"\\N\"]; &lt; \xFF\t\n");
   const Explanation explanation(report);
-  check_has(explanation.json(), {R"("values": ["say \"\\N\"]; \n"])"});
-  check_has(explanation.dot(), {R"(say \"\\N\"]; \l\l"];)"});
+  check_has(explanation.json(), {R"("values": ["say \"\\N\"]; &lt; ���"])"});
+  check_has(explanation.dot(), {R"(say \"\\N\"]; &amp;lt; ��\l\l"];)"});
 }
 
 }  // namespace

@@ -18,6 +18,8 @@
 
 #include <plait/simd/math.hpp>
 
+#include "bounds.hpp"
+
 namespace {
 
 namespace math = plait::detail::math;
@@ -33,24 +35,19 @@ struct Function {
   std::string name;
   Batch<T> (*vector)(Batch<T>, Batch<T>);
   Exact (*exact)(Exact, Exact);
-  double bound;  // in ULP, as docs/math.md states it
+  double bound;
   bool binary;
 };
 
 Exact sigmoidl(Exact x) { return 1 / (1 + std::exp(-x)); }
 
 #define UNARY(name, bound) \
-  {#name, [](Batch<T> x, Batch<T>) { return math::name(x); }, [](Exact x, Exact) { return name##l(x); }, bound, false}
-#define BINARY(name, bound) {#name, [](Batch<T> x, Batch<T> y) { return math::name(x, y); }, name##l, bound, true}
+  {#name, [](Batch<T> x, Batch<T>) { return math::name(x); }, [](Exact x, Exact) { return name##l(x); }, bound, false},
+#define BINARY(name, bound) {#name, [](Batch<T> x, Batch<T> y) { return math::name(x, y); }, name##l, bound, true},
 
 template <class T>
 std::vector<Function<T>> functions() {
-  return {UNARY(exp, 2),      UNARY(exp2, 2),   UNARY(expm1, 2.5), UNARY(sigmoid, 3), UNARY(log, 2.5),
-          UNARY(log2, 1),     UNARY(log10, 1),  UNARY(log1p, 2.5), UNARY(sin, 1),     UNARY(cos, 1),
-          UNARY(tan, 1.5),    UNARY(asin, 1.5), UNARY(acos, 1.5),  UNARY(atan, 2.5),  UNARY(sinh, 1.5),
-          UNARY(cosh, 1),     UNARY(tanh, 3),   UNARY(asinh, 1.5), UNARY(acosh, 2),   UNARY(atanh, 1.5),
-          UNARY(erf, 2.5),    UNARY(erfc, 3),   UNARY(cbrt, 1),    BINARY(pow, 1),    BINARY(atan2, 2.5),
-          BINARY(hypot, 1.5), BINARY(fmod, 0)};
+  return {PLAIT_UNARY_BOUNDS(UNARY) PLAIT_BINARY_BOUNDS(BINARY)};
 }
 
 template <class T>

@@ -15,6 +15,8 @@
 #include <plait/stablehlo/load/loaded.hpp>
 #include <plait/stablehlo/write/write.hpp>
 
+#include "trials/compare.hpp"
+
 namespace round_trip {
 
 using namespace plait::detail;
@@ -27,28 +29,18 @@ inline void save_array(const std::filesystem::path& path, const Buffer& buffer) 
   file.commit();
 }
 
-/// Of dense elements. Any NaN is like any other.
-inline std::string first_difference(const Elements& found, const Elements& expected) {
-  const DType type = expected.buffer.type;
-  if (found.buffer.type != type || found.buffer.shape != expected.buffer.shape) return "the type or the shape";
-  for (int64_t at = 0; at < expected.count; ++at) {
-    const Scalar one = Scalar::load(type, found.buffer.data + at * size_of(type));
-    const Scalar other = Scalar::load(type, expected.buffer.data + at * size_of(type));
-    if (one == other || (to_string(one).ends_with("nan") && to_string(other).ends_with("nan"))) continue;
-    return join({"element ", at, " is ", to_string(one), ", not ", to_string(other)});
-  }
-  return "";
-}
+/// A math function's last bits differ between the two.
+enum class Against : std::uint8_t { kernels, oracle };
 
-/// Returns whether what was read back also has as many kernels.
+/// Throws at a difference. Returns whether what was read back also has as many kernels.
 inline bool check(const std::string& name, const List<Parameter>& parameters, const Ref<const Body>& body,
-                  const std::vector<Actual>& actuals) {
+                  const std::vector<Actual>& actuals, Against against = Against::kernels) {
   INFO(name);
   const Ref<const Compiled> original = compile_body(parameters, body);
   const plait::Explanation plan = original->explain();
   const std::string texts[] = {hlo::write(parameters, *body, {}), hlo::write(parameters, *body, {.simplify = true})};
   std::vector<ElementsRef> expected(static_cast<std::size_t>(report_of(plan).executable->plan().graph.results.size()));
-  original->call(actuals, expected, {});
+  against == Against::oracle ? original->call_reference(actuals, expected, {}) : original->call(actuals, expected, {});
 
   std::vector<Actual> tensors = actuals;
   std::vector<ElementsRef> sizes;
@@ -71,13 +63,13 @@ inline bool check(const std::string& name, const List<Parameter>& parameters, co
 
   bool fuses_alike = true;
   for (const std::string& text : texts) {
-    INFO(std::string(&text == texts ? "plain" : "simplified"));
     const hlo::Loaded loaded(hlo::read_verified(text, name), {});
     std::vector<ElementsRef> found(expected.size());
     loaded.call(tensors, found, {});
     for (std::size_t at = 0; at < found.size(); ++at) {
-      INFO("result ", at);
-      CHECK(first_difference(*found[at], *expected[at]) == "");
+      const std::string difference = trials::first_difference(*found[at], *expected[at]);
+      if (!difference.empty())
+        fail({name, &text == texts ? ", plain" : ", simplified", ": in result ", at, ", ", difference});
     }
     fuses_alike = fuses_alike && loaded.explain().kernel_count() == plan.kernel_count();
   }

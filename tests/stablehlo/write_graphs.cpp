@@ -1,17 +1,28 @@
 // Random graphs, printed and read back. PLAIT_FIRST_SEED and PLAIT_SEED_COUNT choose the seeds.
-#include "cpu/graph_trial.hpp"
 #include "round_trip.hpp"
+#include "trials/problem.hpp"
+#include "trials/trial.hpp"
 
-namespace random_graphs {
+namespace trials {
+namespace {
 
-TEST_CASE("a random graph that is printed and read back gives the same results") {
-  const std::uint64_t first = setting("PLAIT_FIRST_SEED", 0), count = setting("PLAIT_SEED_COUNT", 300);
-  for (std::uint64_t seed = first; seed < first + count; ++seed) {
-    const auto check = [&](const auto& parameters, const auto& body, const auto& actuals) {
-      CHECK_NOTHROW(round_trip::check("random-" + std::to_string(seed), parameters, body, actuals));
-    };
-    Trial(Device::cpu(), seed).lend(check);
+Outcome read_back(const Recipe& recipe) {
+  Problem problem(recipe, Device::cpu(), 1'000);
+  const std::string name = join({recipe.style == Style::portable ? "portable-" : "random-", recipe.seed});
+  try {
+    round_trip::check(name, problem.parameters, problem.body, problem.actuals(), round_trip::Against::oracle);
+    return {};
+  } catch (const Error& error) {
+    return {join({error.what(), "\n", problem.describe()}), problem.node_count()};
   }
 }
 
-}  // namespace random_graphs
+}  // namespace
+
+TEST_CASE("a random graph that is printed and read back agrees with the oracle") {
+  try_seeds(Seeds(300), Style::written, read_back);
+}
+
+TEST_CASE("so does one that is portable to XLA") { try_seeds(Seeds(100), Style::portable, read_back); }
+
+}  // namespace trials

@@ -96,12 +96,12 @@ ElementsRef moved(const ElementsRef& elements, Device device) {
   return copy;
 }
 
-Ref<const hlo::Loaded> with_weights(Ref<const hlo::Loaded> model, Arrays weights) {
+Ref<const hlo::Loaded> with_weights(Ref<const hlo::Loaded> model, Arrays weights, const Options& options) {
   // Work on smaller constants costs less than planning again.
   constexpr int64_t smallest_weight = 1 << 12;
   const auto is_weight = [](const ElementsRef& constant) { return constant->count >= smallest_weight; };
   if (weights.empty() && std::ranges::none_of(model->lowered().constants, is_weight)) return model;
-  return make<const hlo::Loaded>(*model, std::move(weights));
+  return make<const hlo::Loaded>(*model, std::move(weights), options);
 }
 
 std::vector<Actual> actuals_of(const Arrays& arguments) {

@@ -29,7 +29,8 @@ Arrays read_inputs(const std::vector<std::string>& files, Ports ports, Device de
 detail::ElementsRef moved(const detail::ElementsRef& elements, Device device);
 
 /// The model without its last arguments, which are constants. It may also have weights in its text.
-detail::Ref<const detail::hlo::Loaded> with_weights(detail::Ref<const detail::hlo::Loaded> model, Arrays weights);
+detail::Ref<const detail::hlo::Loaded> with_weights(detail::Ref<const detail::hlo::Loaded> model, Arrays weights,
+                                                    const Options& options = {});
 
 /// They refer to the arrays.
 std::vector<detail::Actual> actuals_of(const Arrays& arguments);

@@ -58,7 +58,7 @@ Outcome execute(const hlo::Section& section, const std::string& path, const Requ
     return {lowered.checks.empty() ? Outcome::Kind::unchecked : Outcome::Kind::failed, "its function takes arguments"};
   }
   std::vector<ElementsRef> results(lowered.results.size());
-  request.reference ? program.call_reference({}, results) : program.call({}, results, {});
+  request.reference ? program.call_reference({}, results, {}) : program.call({}, results, {});
   for (const hlo::Check& check : lowered.checks) confirm(check, lowered.results, results);
   return lowered.checks.empty() ? Outcome{Outcome::Kind::unchecked, "it runs, but has no check op"} : Outcome{};
 }

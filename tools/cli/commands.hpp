@@ -25,6 +25,8 @@ struct Request {
   std::optional<std::size_t> inputs;
   std::vector<Shape> shapes;
   Device device;
+  /// For `run` and `bench`.
+  Options options;
   bool json = false, dot = false, reference = false, verbose = false;
 };
 

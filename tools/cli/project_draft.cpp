@@ -3,6 +3,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <fstream>
 
 namespace plait::cli {
@@ -26,6 +27,14 @@ bool is_unchanged(const fs::path& draft, const fs::path& old) {
     if (first.read_text(piece, "") != second.read_text(piece, "")) return false;
   }
   return true;
+}
+
+/// A kill must not leave one model's program with another's weights. Where the file system cannot swap two folders, it
+/// may leave neither in place.
+void replace_folder(const fs::path& draft, const fs::path& old) {
+  if (renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, old.c_str(), RENAME_EXCHANGE) == 0) return;
+  if (fs::exists(fs::symlink_status(old))) fs::rename(old, draft.string() + "-old");
+  fs::rename(draft, old);
 }
 
 }  // namespace
@@ -74,18 +83,16 @@ void ProjectDraft::commit() {
   write(marker, "`plait compile` wrote this folder, and may write it again.\n");
   // The marker goes first, so that a folder which is left half done can still be written again.
   std::swap(paths_.front(), paths_.back());
-  std::vector<fs::path> stale;
-  if (fs::is_directory(fs::symlink_status(root_ / generated))) {
-    for (const fs::directory_entry& old : fs::recursive_directory_iterator(root_ / generated)) {
-      if (!old.is_directory() && !fs::exists(draft_ / old.path().lexically_relative(root_))) stale.push_back(old);
+  for (const std::string& path : paths_) {
+    const bool is_same = is_unchanged(draft_ / path, root_ / path);
+    if (path.starts_with(join({generated, "/"}))) {
+      if (is_same) fs::last_write_time(draft_ / path, fs::last_write_time(root_ / path));
+    } else if (!is_same) {
+      fs::create_directories((root_ / path).parent_path());
+      fs::rename(draft_ / path, root_ / path);
     }
   }
-  for (const std::string& path : paths_) {
-    if (is_unchanged(draft_ / path, root_ / path)) continue;
-    fs::create_directories((root_ / path).parent_path());
-    fs::rename(draft_ / path, root_ / path);
-  }
-  for (const fs::path& path : stale) fs::remove(path);
+  replace_folder(draft_ / generated, root_ / generated);
   made_.keep();
 }
 

@@ -30,7 +30,8 @@ class ProjectDraft {
   std::filesystem::path place(const std::string& path);
   void write(const std::string& path, std::string_view bytes);
 
-  /// A file that has not changed keeps its time, so that the next build compiles only what is new.
+  /// A file that has not changed keeps its time, so that the next build compiles only what is new. All of
+  /// `generated` changes in one step.
   void commit();
 
  private:

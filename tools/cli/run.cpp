@@ -16,20 +16,22 @@ class Job {
  public:
   Job(Ref<const hlo::Loaded> model, const Request& request)
       : model_(std::move(model)),
+        options_(request.options),
         weights_(WeightArchive(request, model_->lowered().arguments).read(request.files.size())),
         inputs_(read_inputs(request.files, model_->lowered().arguments, request.device)),
         results_(model_->lowered().result_count),
         actuals_(actuals_of(inputs_)) {}
 
-  void bind_weights() { model_ = with_weights(model_, std::move(weights_)); }
+  void bind_weights() { model_ = with_weights(model_, std::move(weights_), options_); }
 
   int kernel_count() const { return model_->explain().kernel_count(); }
 
-  void call() { model_->call(actuals_, {results_.begin(), results_.end()}, {}); }
+  void call() { model_->call(actuals_, {results_.begin(), results_.end()}, options_); }
   void save(const std::string& folder) const { write_results(folder, results_, model_->lowered().results); }
 
  private:
   Ref<const hlo::Loaded> model_;
+  Options options_;
   Arrays weights_, inputs_, results_;
   std::vector<Actual> actuals_;
 };

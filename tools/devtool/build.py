@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from devtool import install, toolkit
-from devtool.shell import CORES, call, capture, require
+from devtool.shell import CORES, Failure, call, capture, require
 from devtool.sources import KINDS, ROOT, sources_of
 
 PACKAGES = ("g++", "meson", "ninja-build", "pkg-config", "ccache", "libxsimd-dev", "libfmt-dev")
@@ -21,6 +21,8 @@ COMMAND = ("libcli11-dev", "zlib1g-dev")
 #: The environment that the Python module is built with.
 BINDING_VENV = "binding"
 BINDING_REQUIREMENTS = "tools/python/requirements.txt"
+#: For `Build.env`.
+CLANG = (("CXX", "ccache clang++-19"),)
 
 #: For the checks that call a compiler without Meson.
 COMPILER = os.environ.get("CXX", "g++").split()
@@ -37,6 +39,8 @@ class Build:
     options: tuple[str, ...] = ("-Dwerror=true",)
     #: Debian packages that it needs besides the usual ones.
     packages: tuple[str, ...] = ()
+    #: For `meson setup`, such as the compiler.
+    env: tuple[tuple[str, str], ...] = ()
 
     @property
     def folder(self) -> Path:
@@ -65,7 +69,7 @@ class Build:
             if record.exists() and record.read_text() == state:
                 return
             again = ["--reconfigure"] if (self.folder / "meson-private/coredata.dat").exists() else []
-            require(["meson", "setup", *again, *options, self.folder])
+            require(["meson", "setup", *again, *options, self.folder], dict(self.env))
             record.write_text(state)
 
     def compile(self, targets: Sequence[str] = ()) -> list[str]:
@@ -77,6 +81,12 @@ class Build:
                 return []
             stale = [target for target in targets if "no work to do" not in capture([*ninja, "-n", target]).output]
             return stale or list(targets)
+
+    def provide(self, *targets: str) -> None:
+        """Configures with the tests and builds the targets, or ends the command."""
+        self.configure(DOCTEST)
+        if broken := self.compile(targets):
+            raise Failure(f"{', '.join(broken)} did not build; the errors are above")
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
@@ -100,6 +110,6 @@ def target_of(source: str) -> str:
         return f"docs/{path.name}"
     if source.startswith("tests/python/") and source.endswith("_module.cpp"):
         return f"{path}.so"
-    if source.startswith(("tests/python/", "tests/cuda/")):
+    if source.startswith(("tests/python/", "tests/cuda/", "tests/fuzz/")):
         return f"tests/{path.parts[1]}/{'-'.join(path.parts[2:])}"
     return f"{path.parts[0]}/{'-'.join(path.parts[1:])}"

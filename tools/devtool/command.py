@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from devtool import conformance, frameworks, install, stand_in, toolkit
-from devtool.build import COMPILER, DOCTEST, PLAIN_FLAGS, WARNINGS, Build, eigen_flags
-from devtool.shell import Failure, capture, say
+from devtool.build import COMPILER, PLAIN_FLAGS, WARNINGS, Build, eigen_flags
+from devtool.shell import capture, say
 from devtool.sources import chosen, find, read
 from devtool.tally import Check, Tally, counted, pytest_cases, run_checks, verdict
 
@@ -23,9 +23,7 @@ EXHAUSTIVE = ("test_standalone_programs.py", "test_standalone_cuda.py")
 def built(*others: str) -> Path:
     """Builds the command and the other targets, and returns the command."""
     build = Build()
-    build.configure(DOCTEST)
-    if broken := build.compile(["plait", *others]):
-        raise Failure(f"{', '.join(broken)} did not build; the errors are above")
+    build.provide("plait", *others)
     return build.folder / "plait"
 
 

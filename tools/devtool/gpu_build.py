@@ -9,7 +9,7 @@ from pathlib import Path
 from devtool.build import COMPILER
 from devtool.gpu_budget import Deadline
 from devtool.shell import Failure, capture, say
-from devtool.sources import find
+from devtool.sources import find, sources_of
 from devtool.tally import Tally, run_checks, verdict
 
 #: One header of each dependency. Its first folder holds the rest.
@@ -65,7 +65,9 @@ class PlainBuild:
         self._flags = [*FLAGS, *DEFINES, *INCLUDES, *search_flags(headers)]
         engine = find("src/*.cpp")
         self._products = {self.folder / BENCHMARK: [*engine, *find("bench/cuda/*.cpp"), "bench/contenders/job.cpp"]}
-        self._products |= {self.program(test): [*engine, test, "tests/main.cpp"] for test in tests}
+        for test in tests:
+            helpers = ["tests/main.cpp", *(sources_of("trials") if "graphs" in test else [])]
+            self._products[self.program(test)] = [*engine, test, *helpers]
 
     def program(self, source: str) -> Path:
         return self.folder / Path(source).with_suffix("").as_posix().replace("/", "-")

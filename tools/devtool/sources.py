@@ -6,7 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-KINDS = ("tests", "examples", "docs", "python", "cuda", "stand_in", "stablehlo", "command", "binding")
+KINDS = ("tests", "examples", "docs", "python", "cuda", "fuzz", "trials", "stand_in", "stablehlo", "command", "binding")
 STAND_IN = "tests/cuda/stand_in/"
 NOT_PLAIN_TESTS = (
     "tests/main.cpp",
@@ -15,6 +15,8 @@ NOT_PLAIN_TESTS = (
     "tests/install/",
     "tests/python/",
     "tests/cuda/",
+    "tests/fuzz/",
+    "tests/trials/",
 )
 
 
@@ -28,6 +30,8 @@ def sources_of(kind: str) -> list[str]:
         return [source for source in find("tests/**/*.cpp") if not source.startswith(NOT_PLAIN_TESTS)]
     if kind == "cuda":
         return [source for source in find("tests/cuda/**/*.cpp") if not source.startswith(STAND_IN)]
+    if kind in ("fuzz", "trials"):
+        return find(f"tests/{kind}/*.cpp")
     if kind == "stablehlo":
         return find("src/stablehlo/*.cpp")
     if kind == "command":

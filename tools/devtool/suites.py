@@ -89,7 +89,9 @@ def default_suite(names: Sequence[str]) -> Tally:
         "tests/compile_fail: fast-math": compile_fail.check_fast_math,
     }
     pages = [page for page in sources_of("docs") if page not in cuda_pages()]
-    programs = Runner().prepare(chosen(sources_of("tests") + sources_of("examples") + pages, names))
+    programs = Runner().prepare(
+        chosen(sources_of("tests") + sources_of("fuzz") + sources_of("examples") + pages, names)
+    )
     others = {name: without_meson[name] for name in chosen(without_meson, names)}
     return run_checks(cuda_sample(names) | others | programs | command.own_programs(names))
 
@@ -127,7 +129,8 @@ def numpy_suite(names: Sequence[str]) -> Tally:
 
 
 def sanitized_suite(names: Sequence[str]) -> Tally:
-    return run_checks(Runner(SANITIZED, env=SANITIZER_SETTINGS).prepare(chosen(sources_of("tests"), names)))
+    sources = chosen(sources_of("tests") + sources_of("fuzz"), names)
+    return run_checks(Runner(SANITIZED, env=SANITIZER_SETTINGS).prepare(sources))
 
 
 def target_suite(target: Target, names: Sequence[str]) -> Tally:

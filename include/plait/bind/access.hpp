@@ -29,6 +29,7 @@ int nearest_axis(const PerAxis& strides, Axes axes);
 Axes window_axes(const Nest& nest, const Item& reduction);
 
 /// The nest's axes, from the one whose steps are shortest in memory to the one whose are longest.
+/// Those that are `in_order` come last.
 List<int> nearest_first(const Nest& nest);
 
 }  // namespace plait::detail

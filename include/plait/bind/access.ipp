@@ -79,7 +79,7 @@ PLAIT_API PLAIT_COLD List<int> nearest_first(const Nest& nest) {
       const auto bits = static_cast<double>(std::bit_width(static_cast<std::uint64_t>(stride < 0 ? -stride : stride)));
       total += bytes * (bits < page_bits ? bits : page_bits + (bits - page_bits) / 64);
     });
-    distance[axis] = total / weight;
+    distance[axis] = total / weight + (nest.order.in_order.has(axis) ? 64 : 0);
   }
   List<int> axes;
   for (const int axis : nest.axes) {

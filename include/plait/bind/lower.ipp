@@ -16,6 +16,7 @@ class Lowering {
       nest_.extents[axis] = extent > 1 ? extent : 1;
       if (axis < axis_count_) positions_.push_back(variable(axis));
     }
+    unsplittable_ = kernel.order.in_order;
     for (const Value& value : kernel.values) {
       if (value.kind == Value::Kind::concat) unsplittable_ |= axes_of(value.index[0]);
     }

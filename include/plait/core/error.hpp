@@ -1,4 +1,4 @@
-// The one exception type, and how its messages are put together.
+// The exception types, and how their messages are put together.
 #pragma once
 
 #include <concepts>
@@ -16,6 +16,12 @@ namespace plait {
 class PLAIT_VISIBLE Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// A call was stopped by Options::cancelled. Its destinations may have been written in part.
+class PLAIT_VISIBLE Cancelled : public Error {
+ public:
+  using Error::Error;
 };
 
 namespace detail {

@@ -36,6 +36,11 @@ struct Options {
   Allocator* allocator = nullptr;
   /// For work on a GPU. It must outlive the tensors that the call allocates, since they are freed in its order.
   Stream stream = nullptr;
+  /// The most that the call's new results and its working memory may take together. 0 is no bound.
+  std::int64_t max_bytes = 0;
+  /// Asked on the calling thread before each kernel, and at each turn of a loop. If it is true, the call throws
+  /// Cancelled.
+  std::function<bool()> cancelled = {};
 };
 
 /// Totals since the process began.

@@ -13,6 +13,8 @@ struct Summary {
   std::uint64_t hash = 0;
   Interval range;
   int complexity = 0;
+  /// Of operations inside one another.
+  int depth = 0;
 };
 
 /// What a polynomial cannot take apart: a variable, or an operation that is not a ring's.

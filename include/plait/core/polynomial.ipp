@@ -10,7 +10,16 @@ namespace normal_form {
 using Factors = List<Ref<const Atom>>;
 
 inline int order(int64_t left, int64_t right) { return left < right ? -1 : static_cast<int>(left > right); }
-inline int add_complexity(int left, int right) { return static_cast<int>(lesser(left + right, 1 << 29)); }
+
+/// A formula could otherwise double with each op, and every walk over one recurses.
+inline constexpr int max_complexity = 1 << 16, max_depth = 500;
+
+inline int checked_complexity(int64_t complexity) {
+  if (complexity > max_complexity) fail({"the formula of a size has more than ", max_complexity, " parts"});
+  return static_cast<int>(complexity);
+}
+
+inline int depth_of(const Dim& dim) { return dim.is_constant() ? 0 : Polynomial::of(dim)->summary.depth; }
 
 inline int compare(const Atom& left, const Atom& right) {
   if (&left == &right) return 0;
@@ -92,7 +101,8 @@ PLAIT_API PLAIT_COLD Dim Polynomial::make_dim(int64_t constant, List<Term> terms
     for (const Ref<const Atom>& atom : term.factors) {
       range = range * atom->summary.range;
       summary.hash = mix(summary.hash, atom->summary.hash);
-      summary.complexity = normal_form::add_complexity(summary.complexity, atom->summary.complexity);
+      summary.complexity = normal_form::checked_complexity(summary.complexity + atom->summary.complexity);
+      if (atom->summary.depth > summary.depth) summary.depth = atom->summary.depth;
       polynomial->axes |= atom->axes;
     }
     summary.range = summary.range + range;
@@ -113,6 +123,8 @@ PLAIT_API PLAIT_COLD Dim Polynomial::add(const Dim& left, int64_t factor, const 
 PLAIT_API PLAIT_COLD Dim Polynomial::multiply(const Dim& left, const Dim& right) {
   if (left == 1) return right;
   if (right == 1) return left;
+  normal_form::checked_complexity(int64_t{complexity(left)} * terms_of(right).size() +
+                                  int64_t{complexity(right)} * terms_of(left).size());
   List<Term> terms;
   for (const Term& first : terms_of(left)) {
     for (const Term& second : terms_of(right)) {
@@ -155,7 +167,11 @@ PLAIT_API PLAIT_COLD Dim operation(Atom::Kind kind, const Dim& left, const Dim& 
                    .range = kind == Atom::Kind::quotient
                                 ? first / second
                                 : Interval{pick(first.low, second.low), pick(first.high, second.high)},
-                   .complexity = normal_form::add_complexity(complexity(left) + 1, complexity(right))};
+                   .complexity = normal_form::checked_complexity(complexity(left) + 1 + complexity(right)),
+                   .depth = 1 + static_cast<int>(greater(normal_form::depth_of(left), normal_form::depth_of(right)))};
+  if (atom->summary.depth > normal_form::max_depth) {
+    fail({"the formula of a size nests more than ", normal_form::max_depth, " quotients, minima and maxima"});
+  }
   return to_dim(*atom);
 }
 

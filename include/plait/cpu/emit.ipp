@@ -97,6 +97,10 @@ class Emitter {
     while (chunks > min_chunks && chunk_bytes > partial_bytes / chunks) chunks /= 2;
     loop.tiles = (nest_.extents[axis] - 1) / tiling_.tile[axis] + 1;
     loop.tiles_per_chunk = ((loop.tiles - 1) / (chunks * multiple) + 1) * multiple;
+    if (nest_.order.in_order.has(axis)) {
+      const int64_t runs_per_chunk = (nest_.extents[axis] - 1) / (max_chunks * ordered_run) + 1;
+      loop.tiles_per_chunk = runs_per_chunk * ordered_run / tiling_.tile[axis];
+    }
     loop.chunks = (loop.tiles - 1) / loop.tiles_per_chunk + 1;
     add_call(parent, stage, id);
     return id;
@@ -121,6 +125,14 @@ class Emitter {
   }
 
   PLAIT_COLD int scratch(int scope, Axes axes, DType type) { return scratch(scope, axes, type, tiling_.layout); }
+
+  /// The tile's layout, but with `columns` innermost.
+  PLAIT_COLD List<int> layout_for(int columns) const {
+    List<int> layout = tiling_.layout;
+    layout.erase(layout.find(columns));
+    layout.insert(0, columns);
+    return layout;
+  }
 
   /// `layout` has the axes from the innermost.
   PLAIT_COLD int scratch(int scope, Axes axes, DType type, const List<int>& layout) {
@@ -180,8 +192,9 @@ class Emitter {
     const int64_t stride = routine_.places[place].address.strides[columns];
     if (stride == 0 || stride == size_of(item.type)) return place;
     scope = home_of(id, scope);
-    if (notes_[scope].packed[id] < 0) {
-      notes_[scope].packed[id] = scratch(scope, item.axes, item.type);
+    const int packed = notes_[scope].packed[id];
+    if (packed < 0 || routine_.places[packed].address.strides[columns] != size_of(item.type)) {
+      notes_[scope].packed[id] = scratch(scope, item.axes, item.type, layout_for(columns));
       add_move(scope, stage_of(scope, id), place, notes_[scope].packed[id], item.axes);
     }
     return notes_[scope].packed[id];
@@ -193,7 +206,7 @@ class Emitter {
     if (columns == no_axis || item.axes.has(columns)) return operand_for(id, scope, columns);
     const Axes axes = item.axes | Axes::only(columns);
     const int from = emit(id, scope);
-    const int to = scratch(scope, axes, item.type);
+    const int to = scratch(scope, axes, item.type, layout_for(columns));
     add_move(scope, stage_of(scope, id), from, to, axes);
     return to;
   }
@@ -274,6 +287,8 @@ class Emitter {
   /// Folds what `scope` covers into `totals`, which accumulate over the tiles of a chunk along `carried`.
   PLAIT_COLD void emit_reduce(int id, int scope, const List<int>& totals, int carried) {
     const Item& item = nest_.items[id];
+    // With no lanes along the axis, its elements are folded one by one.
+    const bool in_order = item.reduced.meets(nest_.order.in_order);
     Action fold;
     int axis = no_axis;
     for (const int loop : tiling_.loops) {
@@ -287,14 +302,15 @@ class Emitter {
     if (axis == no_axis && is_matrix_product(nest_, item)) {
       fold = product(item, scope);
     } else if (axis == no_axis) {
-      fold = reduction(item, item.reducer->of_elements(), item.reduced, tiling_.innermost(item.box()));
+      fold = reduction(item, item.reducer->of_elements(), item.reduced,
+                       tiling_.innermost(in_order ? item.axes : item.box()));
       for (const int operand : item.operands) fold.places.push_back(spread(operand, scope, fold.columns));
     } else {
       const int loop = loop_in(scope, axis, passes++);
       if (routine_.scopes[loop].chunks == 1 && carried == no_axis) return emit_reduce(id, loop, totals, axis);
       fold = reduction(item, *item.reducer, Axes::only(partial_axis),
-                       item.axes.empty() ? partial_axis : tiling_.innermost(item.axes));
-      if (!item.axes.empty()) fold.rows = partial_axis;
+                       item.axes.empty() && !in_order ? partial_axis : tiling_.innermost(item.axes));
+      if (fold.columns != partial_axis) fold.rows = partial_axis;
       fold.partials = routine_.scopes[loop].chunks;
       fold.places = accumulators(item, scope, item.axes);
       List<int> partials = fold.places;

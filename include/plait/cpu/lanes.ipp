@@ -62,7 +62,7 @@ PLAIT_API PLAIT_COLD List<int> choose_lanes(const Nest& nest, Tiling& tiling) {
   List<int> nearest = nearest_first(nest);
   tiling.layout = nearest;
   tiling.work = estimate_work(nest, tiling);
-  for (int at = 1; at < nearest.size(); ++at) {
+  for (int at = 1; at < nearest.size() && !nest.order.in_order.has(nearest[at]); ++at) {
     Tiling other;
     other.layout = nearest;
     other.layout.erase(at);

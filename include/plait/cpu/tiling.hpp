@@ -21,6 +21,9 @@ struct Tiling {
   double work = 0;
 };
 
+/// Along an axis that is `in_order`, a tile divides this, and a chunk is a multiple of it.
+inline constexpr int64_t ordered_run = 1024;
+
 Tiling choose_tiling(const Nest& nest);
 
 /// Sets `tiling.layout` and `tiling.work`, and returns the axes from the nearest in memory to the farthest.

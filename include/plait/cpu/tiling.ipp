@@ -142,6 +142,11 @@ class Tiler {
 
   /// The loops follow memory, as far as the planner's order lets them.
   PLAIT_COLD void order_loops(const List<int>& nearest) {
+    for (const int axis : nest_.order.in_order & nest_.axes) {
+      int64_t& tile = tiling_.tile[axis];
+      if (tile > ordered_run) tile = ordered_run;
+      while (tile != nest_.extents[axis] && ordered_run % tile != 0) --tile;
+    }
     Axes left = nest_.axes;
     while (!left.empty()) {
       int next = no_axis;

@@ -67,15 +67,18 @@ class Gpu {
   struct Shared;
 
   Gpu(const Driver& driver, int ordinal);
+  /// Makes what it still lacks, so that a failure on the way loses nothing.
+  void start();
   void trim() const;
   void follow_default_stream(api::Stream stream);
   bool precede_default_stream(api::Stream stream) const;
 
   const Driver& driver_;
   int ordinal_;
-  int architecture_ = 0;
+  int device_ = 0, architecture_ = 0;
   api::Context context_ = nullptr;
   api::Pool pool_ = nullptr;
+  std::atomic<bool> is_started_ = false;
 
   /// Recorded on the default stream, after at least `marked_turns_` of its `default_turns_`.
   api::Event mark_ = nullptr;

@@ -21,10 +21,12 @@ struct PLAIT_VISIBLE Gpu::Shared {
 
 PLAIT_API Gpu& Gpu::get(int ordinal) {
   const Driver& driver = Driver::get();
-  if (Gpu* gpu = Shared::find(ordinal)) return *gpu;
+  if (Gpu* gpu = Shared::find(ordinal); gpu != nullptr && gpu->is_started_) return *gpu;
   const std::lock_guard lock(Shared::opening);
   if (Shared::find(ordinal) == nullptr) Shared::last_opened = new Gpu(driver, ordinal);
-  return *Shared::find(ordinal);
+  Gpu& gpu = *Shared::find(ordinal);
+  if (!gpu.is_started_) gpu.start();
+  return gpu;
 }
 
 PLAIT_API PLAIT_COLD Gpu::Gpu(const Driver& driver, int ordinal)
@@ -33,26 +35,34 @@ PLAIT_API PLAIT_COLD Gpu::Gpu(const Driver& driver, int ordinal)
     fail({"cuda:", ordinal, ": no such device: the driver sees ", driver.devices(),
           ", numbered from 0. Check nvidia-smi and CUDA_VISIBLE_DEVICES"});
   }
-  int device = 0, major = 0, minor = 0, has_pools = 0;
-  driver.must(driver.device, &device, ordinal);
-  driver.must(driver.device_attribute, &major, api::compute_capability_major, device);
-  driver.must(driver.device_attribute, &minor, api::compute_capability_minor, device);
-  driver.must(driver.device_attribute, &has_pools, api::memory_pools_supported, device);
+  int major = 0, minor = 0, has_pools = 0;
+  driver.must(driver.device, &device_, ordinal);
+  driver.must(driver.device_attribute, &major, api::compute_capability_major, device_);
+  driver.must(driver.device_attribute, &minor, api::compute_capability_minor, device_);
+  driver.must(driver.device_attribute, &has_pools, api::memory_pools_supported, device_);
   architecture_ = 10 * major + minor;
   if (has_pools == 0) {
     fail({"cuda:", ordinal, ": this GPU (sm_", architecture_, ") or its driver has no stream-ordered memory pools, ",
           "which Plait needs. Use another GPU, or the CPU"});
   }
+}
 
-  driver.must(driver.retain_context, &context_, device);
+PLAIT_API PLAIT_COLD void Gpu::start() {
+  const auto provide = [&]<class Handle>(Handle& kept, const auto& call, auto... arguments) {
+    Handle made = kept;
+    if (made == nullptr) driver_.must(call, &made, arguments...);
+    kept = made;
+  };
+  provide(context_, driver_.retain_context, device_);
   const Current current(*this);
-  driver.must(driver.create_event, &mark_, api::event_without_timing);
+  provide(mark_, driver_.create_event, api::event_without_timing);
   // A pool of its own, since the threshold of the default one is the host's to choose. At the usual threshold of 0,
   // every wait would give the free memory back to the system.
-  const api::PoolProperties properties = {.location_id = device};
+  const api::PoolProperties properties = {.location_id = device_};
   std::uint64_t kept_bytes = UINT64_MAX;
-  driver.must(driver.create_pool, &pool_, &properties);
-  driver.must(driver.set_pool_attribute, pool_, api::pool_release_threshold, &kept_bytes);
+  provide(pool_, driver_.create_pool, &properties);
+  driver_.must(driver_.set_pool_attribute, pool_, api::pool_release_threshold, &kept_bytes);
+  is_started_ = true;
 }
 
 PLAIT_API std::byte* Gpu::allocate(std::int64_t bytes) {
@@ -71,11 +81,14 @@ PLAIT_API std::byte* Gpu::allocate(std::int64_t bytes) {
 }
 
 PLAIT_API void Gpu::deallocate(std::byte* memory) const noexcept {
-  try {
-    const Current current(*this);
-    driver_.must(driver_.release, address_of(memory), nullptr);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    // The driver has shut down at exit, or a fault has ended the context, which the next call reports.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    try {
+      const Current current(*this);
+      driver_.release.function(address_of(memory), nullptr);
+      return;
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // If it lasts, the driver has shut down at exit, or a fault has ended the context, which the next call reports.
+    }
   }
 }
 

@@ -47,6 +47,12 @@ inline bool moves_vectors(const Access& access, int x) {
   return access.address.strides[x] == access.bytes && !access.scattered.has(x) && !access.in_piece;
 }
 
+/// One thread folds a whole axis that is `in_order`, and a float would lose too much along a long one.
+inline bool folds_in_double(const Nest& nest, const Item& item) {
+  return item.type == DType::f32 && item.reducer->step == nullptr && item.reduced.meets(nest.order.in_order) &&
+         nest.extents.volume(item.reduced) > 1024;
+}
+
 /// The side of a tile that is transposed.
 inline constexpr int square_side = 64;
 

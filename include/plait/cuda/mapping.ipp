@@ -13,6 +13,8 @@ class Mapper {
  public:
   Mapper(const Nest& nest, const Binding& binding) : nest_(nest), binding_(binding), nearest_(nearest_first(nest)) {
     for (const Item& item : nest.items) reduced_ |= item.reduced;
+    // Those axes are loops that each thread runs by itself.
+    while (!nearest_.empty() && nest.order.in_order.has(nearest_.back())) nearest_.pop_back();
   }
 
   PLAIT_COLD Mapping run() {
@@ -77,7 +79,7 @@ class Mapper {
     for_each_access(nest_, [&](const Access& access) {
       const int nearest = nearest_axis(access.address.strides, access.axes);
       if (nearest == x || !access.axes.has(x) || access.address.strides[nearest] != access.bytes) return;
-      if (access.is_output || access.in_piece || !access.scattered.empty()) return;
+      if (access.is_output || access.in_piece || !access.scattered.empty() || !nearest_.contains(nearest)) return;
       if (nest_.extents[x] < short_extent || nest_.extents[nearest] < short_extent) return;
       map_.y = nearest;
       map_.transposes = true;
@@ -85,10 +87,10 @@ class Mapper {
     if (map_.transposes) return;
 
     // An axis that must be whole comes first, and then a long one that is reduced down columns.
-    Axes wanted = (nest_.order.whole & nest_.axes).without(x);
+    Axes wanted = (nest_.order.whole & nest_.axes).without(x) - nest_.order.in_order;
     for (const Item& item : nest_.items) {
       if (!wanted.empty() || reduced_.has(x) || !item.axes.has(x)) continue;
-      for (const int axis : item.reduced) {
+      for (const int axis : item.reduced - nest_.order.in_order) {
         if (nest_.extents[axis] >= short_extent) wanted.add(axis);
       }
     }
@@ -186,7 +188,7 @@ class Mapper {
       if (item.kind == Item::Kind::reduce) independent = independent & item.axes;
     }
     Axes left;
-    for (const int axis : nearest_) {
+    for (const int axis : nearest_first(nest_)) {
       map_.tiles[axis] = ceiling(nest_.extents[axis], map_.tile[axis]);
       if (independent.has(axis)) map_.grid.push_back(axis);
       if (!independent.has(axis) && map_.tiles[axis] > 1) left.add(axis);
@@ -206,6 +208,9 @@ class Mapper {
 
   PLAIT_COLD void share_loops() {
     if (map_.loops.empty() || map_.blocks >= enough_blocks) return;
+    for (const Item& item : nest_.items) {
+      if (item.reduced.meets(nest_.order.in_order) && !item.axes.meets(map_.looped)) return;
+    }
     const int64_t tiles = map_.tiles[map_.loops[0]];
     const int64_t worth = map_.tiles.volume(map_.looped) / tiles_per_part;
     map_.parts = 2 * enough_blocks / map_.blocks;

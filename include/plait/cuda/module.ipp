@@ -40,7 +40,7 @@ PLAIT_API PLAIT_COLD Module::~Module() {
     const Gpu::Current current(gpu_);
     driver.must(driver.synchronize_context);
     driver.must(driver.unload_module, handle_);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // The driver has shut down at exit, or a fault has ended the context, which the next call reports.
   }
 }

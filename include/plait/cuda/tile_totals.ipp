@@ -21,7 +21,7 @@ PLAIT_API std::string TileWriter::total(int item) const {
 
 PLAIT_API std::string TileWriter::start_reduction(int item) {
   const Item& value = nest_.items[item];
-  const std::string type = source_.accumulator(*value.reducer);
+  const std::string type = source_.accumulator(*value.reducer, folds_in_double(nest_, value));
   if (dimensions(value.axes).empty()) return join({type, " v", item, " = ", type, "::identity();\n"});
   return join(
       {type, " v", item, dimensions(value.axes), ";\n", each(value.axes), total(item), " = ", type, "::identity();\n"});

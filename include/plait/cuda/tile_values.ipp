@@ -10,7 +10,10 @@ namespace plait::detail::cuda {
 
 PLAIT_API std::string TileWriter::element(int item, bool in_piece) const {
   const Item& value = nest_.items[item];
-  if (value.kind == Item::Kind::reduce) return join({total(value.twin >= 0 ? value.twin : item), ".m", value.number});
+  if (value.kind == Item::Kind::reduce) {
+    const std::string member = join({total(value.twin >= 0 ? value.twin : item), ".m", value.number});
+    return folds_in_double(nest_, value) ? join({"float(", member, ")"}) : member;
+  }
   return join({"v", item, in_piece ? "" : subscripts(value.axes)});
 }
 

@@ -216,7 +216,7 @@ class Function<Result(Parameters...)> {
   Result reference(const Argument<Parameters>&... arguments) const {
     const Actuals actuals(core_, {&arguments...});
     detail::ElementsRef results[Results::count];
-    core_.compiled().call_reference(actuals.span(), results);
+    core_.compiled().call_reference(actuals.span(), results, core_.options());
     return Results::holding(results);
   }
 

@@ -73,7 +73,8 @@ PLAIT_API PLAIT_COLD FunctionCore FunctionCore::bind(List<NodeRef> values, Callb
     body_ = {};
     let_go();
   };
-  return {FunctionCore(rest, bind_constants(std::move(unbound), std::move(constants), let_go_of_all)), options_};
+  return {FunctionCore(rest, bind_constants(std::move(unbound), std::move(constants), options_, let_go_of_all)),
+          options_};
 }
 
 }  // namespace plait::detail

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include <plait/core/ref.hpp>
 #include <plait/grad/derivatives.hpp>
 #include <plait/ops/ops.hpp>
 
@@ -45,20 +46,20 @@ void trace_listed(List<Derivative>& table, Listed<Op, Arity> /*op*/) {
 }
 
 template <class T, class... Ops>
-PLAIT_COLD const List<Derivative>* trace_all(OpList<Ops...> /*ops*/) {
-  auto* table = new List<Derivative>;
-  (trace_listed<T>(*table, Ops{}), ...);
-  trace<Where, T, bool, T, T>(*table);
-  trace<Cast<T>, T, T>(*table);
+PLAIT_COLD List<Derivative> trace_all(OpList<Ops...> /*ops*/) {
+  List<Derivative> table;
+  (trace_listed<T>(table, Ops{}), ...);
+  trace<Where, T, bool, T, T>(table);
+  trace<Cast<T>, T, T>(table);
   return table;
 }
 
 }  // namespace derivatives
 
 PLAIT_API const Program* find_derivative(std::string_view op, DType type) {
-  static const auto* const of_floats = derivatives::trace_all<float>(PLAIT_LISTED_OPS{});
-  static const auto* const of_doubles = derivatives::trace_all<double>(PLAIT_LISTED_OPS{});
-  for (const derivatives::Derivative& derivative : *(type == DType::f64 ? of_doubles : of_floats)) {
+  static const auto& of_floats = forever(derivatives::trace_all<float>(PLAIT_LISTED_OPS{}));
+  static const auto& of_doubles = forever(derivatives::trace_all<double>(PLAIT_LISTED_OPS{}));
+  for (const derivatives::Derivative& derivative : type == DType::f64 ? of_doubles : of_floats) {
     if (derivative.op == op) return &derivative.program;
   }
   return nullptr;

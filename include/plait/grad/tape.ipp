@@ -37,6 +37,9 @@ class Backward {
     return found;
   }
 
+  /// What users' rules have given.
+  List<NodeRef> from_rules;
+
  private:
   static int first_argument(const Node& node) { return node.kind == NodeKind::call ? node.custom->outputs : 0; }
 
@@ -113,7 +116,11 @@ class Backward {
       cotangents.push_back(of_output.empty() ? NodeRef()
                                              : expanded(cast_node(of_output.total(), output.type), output.shape));
     }
-    give_operands(at, call->custom->gradient(call, cotangents));
+    const List<NodeRef> given = call->custom->gradient(call, cotangents);
+    for (const NodeRef& term : given) {
+      if (term) from_rules.push_back(term);
+    }
+    give_operands(at, given);
   }
 
   const Graph& graph_;
@@ -186,9 +193,15 @@ PLAIT_API PLAIT_COLD List<NodeRef> Tape::gradients(bool after_outputs) const {
 
 PLAIT_API PLAIT_COLD List<NodeRef> Tape::pull(const List<NodeRef>& cotangents, List<Requirement> requirements) const {
   using namespace adjoint;
-  // A gradient need not read the nodes that check the function's shapes.
-  gather_requirements(graph_, requirements);
-  List<NodeRef> results = Backward(graph_, marks_).run(cotangents);
+  Backward backward(graph_, marks_);
+  List<NodeRef> results = backward.run(cotangents);
+  // A gradient need not read the nodes that check shapes: the function's, or a broadcast that it sees through.
+  List<NodeRef> checked = std::move(backward.from_rules);
+  checked.extend(outputs_.begin(), outputs_.end());
+  for (const NodeRef& cotangent : cotangents) {
+    if (cotangent) checked.push_back(cotangent);
+  }
+  gather_requirements(graph_of(checked), requirements);
   for (int at = 0; at < results.size(); ++at) {
     const Node& argument = *marks_[at];
     const NodeRef g = results[at] ? cast_node(results[at], argument.type) : constant_node({.type = argument.type});

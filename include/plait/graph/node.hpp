@@ -31,11 +31,19 @@ class Custom;
 struct Node;
 using NodeRef = Ref<const Node>;
 
+/// Counts the nodes that a thread makes, so that a front end can refuse a program that asks for too many.
+struct PLAIT_VISIBLE NodeCount {
+  NodeCount() { ++made; }
+  NodeCount(const NodeCount& /*other*/) { ++made; }
+
+  static inline thread_local constinit int64_t made = 0;
+};
+
 /// A node never changes once another refers to it. A kind uses only the members that its comment names.
 struct Node : Counted {
   Node() = default;
   Node(const Node&) = default;
-  /// Releases a long chain of operands without recursing.
+  /// Releases a long chain of operands without recursing or allocating.
   ~Node() override;
 
   /// The `number` of a parameter that stands for an argument while `grad` calls its function.
@@ -63,6 +71,11 @@ struct Node : Counted {
   const Program* program = nullptr;
   const Reducer* reducer = nullptr;
   Ref<const Custom> custom;
+
+ private:
+  NodeCount counted_;
+  /// Only for the destructor.
+  NodeRef next_doomed_;
 };
 
 const char* name_of(NodeKind kind);

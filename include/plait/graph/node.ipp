@@ -3,18 +3,29 @@
 
 #include <atomic>
 
+#include <plait/core/hash_index.hpp>
 #include <plait/graph/custom.hpp>
 #include <plait/graph/product.hpp>
 
 namespace plait::detail {
 
 PLAIT_API Node::~Node() {
-  while (!operands.empty()) {
-    const NodeRef operand = std::move(operands.back());
-    operands.pop_back();
-    if (!operand || !operand->has_one_owner()) continue;
-    // It is about to go: take over its operands, so that its destructor finds none.
-    for (NodeRef& orphan : const_cast<Node&>(*operand).operands) operands.push_back(std::move(orphan));
+  NodeRef doomed;
+  // An operand that is about to go joins the list, and has no operands left by the time that it does.
+  const auto take_operands = [&](Node& node) {
+    for (NodeRef& held : node.operands) {
+      NodeRef operand = std::move(held);
+      if (!operand || !operand->has_one_owner()) continue;
+      const_cast<Node&>(*operand).next_doomed_ = std::move(doomed);
+      doomed = std::move(operand);
+    }
+  };
+  take_operands(*this);
+  while (doomed) {
+    const NodeRef next = std::move(doomed);
+    Node& node = const_cast<Node&>(*next);
+    doomed = std::move(node.next_doomed_);
+    take_operands(node);
   }
 }
 
@@ -26,7 +37,10 @@ PLAIT_API const char* name_of(NodeKind kind) {
 
 PLAIT_VISIBLE inline constinit std::atomic<int64_t> opaque_identities;
 
-PLAIT_API int64_t Opaque::new_identity() { return ++opaque_identities; }
+// Shared libraries that hide their symbols each have a counter, and their ops may meet in one expression.
+PLAIT_API int64_t Opaque::new_identity() {
+  return static_cast<int64_t>(mix(0, &opaque_identities) >> 2U) + ++opaque_identities;
+}
 
 PLAIT_API PLAIT_COLD void for_each_equality(const Node& node, Callback<void(const Dim&, const Dim&)> visit) {
   if (node.operands.empty()) return;

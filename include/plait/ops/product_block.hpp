@@ -147,11 +147,13 @@ template <class T>
 const Reducer& product_reducer() {
   static constexpr ProductLoops loops = Patches<T>::loops();
   static const Reducer& reducer = []() -> const Reducer& {
-    auto* sum = new Reducer(reducer_of<Sum, T>());
-    sum->name = SumOfProducts::name;
-    sum->step = &TypedReducer<SumOfProducts, Record<Field<0, T>>, Record<Field<0, T>, Field<1, T>>>::make();
-    sum->product = &loops;
-    return *sum;
+    static const Reducer& step =
+        forever(TypedReducer<SumOfProducts, Record<Field<0, T>>, Record<Field<0, T>, Field<1, T>>>::make());
+    Reducer sum = reducer_of<Sum, T>();
+    sum.name = SumOfProducts::name;
+    sum.step = &step;
+    sum.product = &loops;
+    return forever(std::move(sum));
   }();
   return reducer;
 }

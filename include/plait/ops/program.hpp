@@ -119,6 +119,11 @@ struct Reducer {
   /// runs its body by `blocks`, one for each instruction.
   bool keeps_order = false;
   List<Block> blocks = {};
+  /// It only ever picks one of its operands.
+  bool selects = false;
 };
+
+/// Whether the order of its elements may show in its result.
+bool rounds(const Reducer& reducer);
 
 }  // namespace plait::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <plait/core/error.hpp>
+#include <plait/core/ref.hpp>
 #include <plait/ops/program.hpp>
 
 namespace plait::detail {
@@ -25,7 +26,7 @@ PLAIT_API PLAIT_COLD const Program& trace_map(void (*record)(Program&), Block bl
   Program program;
   record(program);
   program.block = block;
-  return *new Program(program);
+  return forever(std::move(program));
 }
 
 PLAIT_API PLAIT_COLD const NamedCall* call_at(const Program& program, int index) {
@@ -39,6 +40,13 @@ PLAIT_API PLAIT_COLD const NamedCall* call_at(const Program& program, int index)
 PLAIT_API PLAIT_COLD const char* name_at(const Program& program, int index) {
   const NamedCall* call = call_at(program, index);
   return call != nullptr ? call->name : program.code[index - program.inputs.size()].op->name;
+}
+
+PLAIT_API PLAIT_COLD bool rounds(const Reducer& reducer) {
+  for (const Scalar& accumulator : reducer.identity) {
+    if (is_floating(accumulator.type)) return !reducer.selects;
+  }
+  return false;
 }
 
 PLAIT_API PLAIT_COLD DType result_type(const Program& program, int result) {

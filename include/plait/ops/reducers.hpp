@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include <plait/core/ref.hpp>
 #include <plait/ops/arithmetic.hpp>
 #include <plait/ops/comparison.hpp>
 #include <plait/ops/extremes.hpp>
@@ -30,12 +31,11 @@ struct TypedReducer;
 
 template <class Rule, std::size_t... K, class... Ts, std::size_t... J, class... Us>
 struct TypedReducer<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
-  /// Like a program, it is never destroyed.
-  PLAIT_COLD static Reducer& make() {
+  PLAIT_COLD static Reducer make() {
     using Blocks = ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>>;
     using State = Record<Field<K, Traced<Ts>>...>;
-    Reducer& reducer =
-        *new Reducer{.name = Rule::name, .body = {}, .identity = {}, .along = Blocks::along, .across = Blocks::across};
+    Reducer reducer{.name = Rule::name, .body = {}, .identity = {}, .along = Blocks::along, .across = Blocks::across};
+    reducer.selects = requires { Rule::selects; };
     const State accumulators{{{trace_input(reducer.body, dtype_of<Ts>)}}...};
     const Record<Field<J, Traced<Us>>...> inputs{{{trace_input(reducer.body, dtype_of<Us>)}}...};
     const State results = Rule::step(accumulators, inputs);
@@ -84,12 +84,14 @@ struct Prod : Fold<Prod, Mul> {
 
 struct Min : Fold<Min, Minimum> {
   static constexpr const char* name = "min";
+  static constexpr bool selects = true;
   template <class T>
   static constexpr T start = highest_of<T>;
 };
 
 struct Max : Fold<Max, Maximum> {
   static constexpr const char* name = "max";
+  static constexpr bool selects = true;
   template <class T>
   static constexpr T start = lowest_of<T>;
 };
@@ -110,6 +112,7 @@ struct All : Fold<All, BitAnd> {
 /// +0, goes to the smaller position.
 template <class Self, class Extreme, class Beats>
 struct Search : Symmetric<Self> {
+  static constexpr bool selects = true;
   template <class T>
   using Typed = TypedReducer<Self, Record<Field<0, T>, Field<1, int64_t>>>;
 
@@ -137,7 +140,7 @@ struct ArgMax : Search<ArgMax, Max, Greater> {
 /// T is the type of the accumulator, to which the caller has cast the elements.
 template <class Rule, class T>
 const Reducer& reducer_of() {
-  static const Reducer& reducer = Rule::template Typed<T>::make();
+  static const Reducer& reducer = forever(Rule::template Typed<T>::make());
   return reducer;
 }
 
@@ -145,9 +148,9 @@ const Reducer& reducer_of() {
 template <class T>
 const Reducer& sum_with_loops() {
   static const Reducer& reducer = []() -> const Reducer& {
-    auto* sum = new Reducer(reducer_of<Sum, T>());
-    sum->loops = &Summation<T>::loops;
-    return *sum;
+    Reducer sum = reducer_of<Sum, T>();
+    sum.loops = &Summation<T>::loops;
+    return forever(std::move(sum));
   }();
   return reducer;
 }

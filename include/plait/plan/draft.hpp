@@ -70,8 +70,8 @@ struct Group {
 struct Draft {
   /// The use of `node` at `index`, made if it is new.
   int request(int node, Site site, Dims index);
-  /// Computes the node of a use there, requesting its operands.
-  void compute(int use);
+  /// Computes the node of a use there, requesting its operands. It `is_copy` if another use computes it too.
+  void compute(int use, bool is_copy);
   void load(int use, int slot);
 
   /// The finished kernel of a group: aliases resolved and values in order.

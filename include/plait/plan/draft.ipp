@@ -50,13 +50,14 @@ inline PLAIT_COLD bool reindex_repeats(const Reindex& reindex, const Dims& index
 }
 
 /// An axis for a reduction to run over. One that the kernel has already lets it share values with the others.
-inline PLAIT_COLD int axis_to_reduce(Kernel& kernel, const Dim& extent, Axes kept, Axes taken) {
+inline PLAIT_COLD int axis_to_reduce(Kernel& kernel, const Dim& extent, Axes kept, Axes taken, bool in_order) {
   for (const int axis : Axes::first(kernel.extents.size()) - kept - taken) {
-    if (kernel.extents[axis] != extent) continue;
+    if (kernel.extents[axis] != extent || kernel.order.in_order.has(axis) != in_order) continue;
     if (kernel.order.whole.has(axis) || kernel.order.nest(kept, Axes::only(axis)).empty()) return axis;
   }
   const int axis = kernel.extents.push_back(extent);
   kernel.order.nest(kept, Axes::only(axis));
+  if (in_order) kernel.order.in_order.add(axis);
   return axis;
 }
 
@@ -72,7 +73,7 @@ inline PLAIT_COLD Axes insert_axes(const Node& node, Dims& index, Callback<int(c
 }
 
 /// Turns the index and site of a reduction into those of its operands, and returns the axes that it runs over.
-inline PLAIT_COLD Axes enter_reduction(Group& group, const Node& node, Site& site, Dims& index) {
+inline PLAIT_COLD Axes enter_reduction(Group& group, const Node& node, Site& site, Dims& index, bool is_copy) {
   Kernel& kernel = group.step.kernel;
   const Axes kept = axes_in(index);
   kernel.order.whole |= kernel.order.nest(kept, site.around - kept);
@@ -81,7 +82,7 @@ inline PLAIT_COLD Axes enter_reduction(Group& group, const Node& node, Site& sit
   // An operand of a product keeps to its own axes.
   Axes taken = site.feeds == Feeds::none ? Axes() : Axes::first(kernel.extents.size()) - site.around;
   const Axes reduced = insert_axes(node, index, [&](const Dim& extent) {
-    const int chosen = axis_to_reduce(kernel, extent, kept, taken);
+    const int chosen = axis_to_reduce(kernel, extent, kept, taken, is_copy && rounds(*node.reducer));
     taken.add(chosen);
     return chosen;
   });
@@ -188,7 +189,7 @@ PLAIT_API PLAIT_COLD void Draft::load(int use, int slot) {
   value.index = uses[use].index;
 }
 
-PLAIT_API PLAIT_COLD void Draft::compute(int use) {
+PLAIT_API PLAIT_COLD void Draft::compute(int use, bool is_copy) {
   // Copies, because a request moves the uses.
   Value value = uses[use].value;
   Site site = uses[use].site;
@@ -214,7 +215,7 @@ PLAIT_API PLAIT_COLD void Draft::compute(int use) {
       value.program = node.program;
       value.reducer = node.reducer;
       value.number = node.number;
-      if (node.kind == NodeKind::reduce) value.reduced = drafting::enter_reduction(group, node, site, index);
+      if (node.kind == NodeKind::reduce) value.reduced = drafting::enter_reduction(group, node, site, index, is_copy);
       for (const int operand : operands) value.operands.push_back(request(operand, site, index));
       break;
     case NodeKind::product:

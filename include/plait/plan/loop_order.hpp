@@ -21,6 +21,10 @@ struct LoopOrder {
   Axes outside[Axes::capacity];
   /// Axes that must not be a loop at all: a tile holds them from end to end.
   Axes whole;
+  /// Those of reductions that round, and that the plan computes more than once. Nothing else runs over them. A back end
+  /// folds along one in an order that depends on its extent alone, so that every copy gets the same bits: otherwise
+  /// `d == min(d)` might hold nowhere.
+  Axes in_order;
 
   bool operator==(const LoopOrder&) const = default;
 };

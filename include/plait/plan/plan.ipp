@@ -85,7 +85,7 @@ class Planner {
       draft_.plan.decisions.push_back(
           {Decision::Kind::recomputed, node, first_reader(node), uses.size(), "that is cheaper than to store it"});
     }
-    for (const int use : uses) draft_.compute(use);
+    for (const int use : uses) draft_.compute(use, uses.size() > 1);
   }
 
   /// For a node that no fused kernel computes. A result that it does not write itself is a copy.
@@ -163,7 +163,7 @@ class Planner {
     int next_reader = whole_reader_[node];
     for (const int use : draft_.uses_of[node]) {
       if (computed.contains(use)) {
-        draft_.compute(use);
+        draft_.compute(use, computed.size() > 1);
       } else {
         draft_.load(use, slots[0]);
         if (group_of(use) > next_reader) next_reader = group_of(use);
@@ -223,11 +223,11 @@ class Planner {
   /// For each axis of `node`, an axis of the group's kernel with the same size, or -1.
   PLAIT_COLD List<int> matching_axes(int node, int group) const {
     const Dims& shape = at(node).shape;
-    const Dims& extents = draft_.groups[group].step.kernel.extents;
+    const Kernel& kernel = draft_.groups[group].step.kernel;
     List<int> axes(shape.size(), -1);
     for (const int axis : long_axes(shape)) {
-      for (int along = 0; along < extents.size() && axes[axis] < 0; ++along) {
-        if (extents[along] == shape[axis] && !axes.contains(along)) axes[axis] = along;
+      for (const int along : Axes::first(kernel.extents.size()) - kernel.order.in_order) {
+        if (axes[axis] < 0 && kernel.extents[along] == shape[axis] && !axes.contains(along)) axes[axis] = along;
       }
     }
     return axes;

@@ -138,6 +138,10 @@ PLAIT_API PLAIT_COLD const char* refuse_to_compute(const Draft& draft, int node,
     if (computed.kind == NodeKind::reduce && !(traits.expanded && traits.layers == 1)) {
       return "it is read in more than one way, and a reduction is not redone";
     }
+    if (computed.kind == NodeKind::reduce && rounds(*computed.reducer) &&
+        (computed.axes & long_axes(computed.operands[0]->shape)).size() > 1) {
+      return "it is read in more than one way, and copies of a sum over several axes could round differently";
+    }
     if (traits.follows_product) return "it is read in more than one way, and a product is not redone";
     if (!traits.expanded && traits.cost > rules::packing_cost && rules::feeds_a_product(draft, uses)) {
       return "it is read in more than one way, and a product would redo it for each tile";
@@ -182,7 +186,7 @@ PLAIT_API PLAIT_COLD bool nests_otherwise(const Draft& draft, int node, int grou
   }
   for (const int reduced : stored.kind == NodeKind::reduce ? stored.axes : Axes()) {
     Axes alike;
-    for (const int axis : Axes::first(kernel.extents.size()) - kept) {
+    for (const int axis : Axes::first(kernel.extents.size()) - kept - kernel.order.in_order) {
       if (kernel.extents[axis] == stored.operands[0]->shape[reduced]) alike.add(axis);
     }
     if (!alike.empty() && disobeys(kept, Axes::only(alike.lowest()))) return true;

@@ -1,6 +1,8 @@
 // The meaning of each kind of node, one element at a time.
 #pragma once
 
+#include <plait/core/bounds.hpp>
+#include <plait/core/interval.hpp>
 #include <plait/core/transfer.hpp>
 #include <plait/graph/custom.hpp>
 #include <plait/graph/product.hpp>
@@ -256,7 +258,7 @@ inline ElementsRef dense_copy(const Buffer& source) {
 }
 
 /// The outputs come first in what it returns. An opaque op has no plainer form than its kernel for the CPU.
-inline List<ElementsRef> call(const Custom& custom, List<ElementsRef> operands) {
+inline List<ElementsRef> call(const Custom& custom, List<ElementsRef> operands, const Options& options) {
   const Opaque* opaque = custom.as_opaque();
   if (opaque == nullptr) return operands;
   List<Buffer> buffers;
@@ -267,11 +269,16 @@ inline List<ElementsRef> call(const Custom& custom, List<ElementsRef> operands) 
   const std::span<const Buffer> all(buffers.begin(), buffers.end());
   const auto outputs = static_cast<std::size_t>(custom.outputs);
   opaque->prepare(Device::cpu());
-  opaque->run({all.first(outputs), all.subspan(outputs), Device::cpu(), {}, true});
+  opaque->run({all.first(outputs),
+               all.subspan(outputs),
+               Device::cpu(),
+               {.max_bytes = options.max_bytes, .cancelled = options.cancelled},
+               true});
   return operands;
 }
 
-PLAIT_API PLAIT_COLD List<ElementsRef> evaluate(const Graph& graph, const List<Buffer>& arguments, const Sizes& sizes) {
+PLAIT_API PLAIT_COLD List<ElementsRef> evaluate(const Graph& graph, const List<Buffer>& arguments, const Sizes& sizes,
+                                                const Options& options) {
   List<int> readers(graph.nodes.size());
   for (int at = 0; at < graph.nodes.size(); ++at) {
     for (const Requirement& requirement : graph.nodes[at]->requirements) check(requirement, sizes);
@@ -281,7 +288,10 @@ PLAIT_API PLAIT_COLD List<ElementsRef> evaluate(const Graph& graph, const List<B
 
   // A call has several values, and any other node one.
   List<List<ElementsRef>> values(graph.nodes.size());
+  List<int64_t> bytes(graph.nodes.size());
+  int64_t held = 0;
   for (int at = 0; at < graph.nodes.size(); ++at) {
+    stop_if_cancelled(options);
     const Node& node = *graph.nodes[at];
     List<ElementsRef> operands;
     List<Buffer> buffers;
@@ -293,15 +303,21 @@ PLAIT_API PLAIT_COLD List<ElementsRef> evaluate(const Graph& graph, const List<B
     } else if (node.kind == NodeKind::data) {
       values[at] = {on_host(*node.elements)};
     } else if (node.kind == NodeKind::call) {
-      values[at] = call(*node.custom, operands);
+      values[at] = call(*node.custom, operands, options);
     } else if (node.kind == NodeKind::result) {
       values[at] = {values[graph.operands[at][0]][node.number]};
     } else {
-      values[at] = {allocate(node.type, detail::evaluate(node.shape, sizes))};
+      const Shape shape = detail::evaluate(node.shape, sizes);
+      bytes[at] = checked_multiply(element_count(shape), size_of(node.type));
+      held = checked_add(held, bytes[at]);
+      check_memory(held, options);
+      values[at] = {allocate(node.type, shape)};
       compute(node, buffers, sizes, values[at][0]->buffer);
     }
     for (const int operand : graph.operands[at]) {
-      if (--readers[operand] == 0) values[operand] = {};
+      if (--readers[operand] > 0) continue;
+      values[operand] = {};
+      held -= bytes[operand];
     }
   }
 

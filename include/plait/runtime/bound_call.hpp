@@ -38,6 +38,8 @@ class BoundCall : public Counted {
   std::byte** as_lender_sees(int step, std::byte* const* slots, std::byte** lent) const;
   void buffer_result(int slot);
   void lay_out_arena();
+  /// Those of the results that have no destination.
+  int64_t fresh_bytes(Destinations destinations) const;
 
   static constexpr int64_t outside = -1;
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include <plait/core/bounds.hpp>
 #include <plait/core/transfer.hpp>
 #include <plait/runtime/arena.hpp>
 #include <plait/runtime/bound_call.hpp>
@@ -165,6 +166,15 @@ PLAIT_API int64_t BoundCall::working_bytes(int threads) const {
   return arena::add(arena_bytes_, scratch);
 }
 
+PLAIT_API PLAIT_COLD int64_t BoundCall::fresh_bytes(Destinations destinations) const {
+  int64_t bytes = 0;
+  for (int slot = plan_.argument_count; const ElementsRef& destination : destinations) {
+    if (!destination) bytes = arena::add(bytes, arena::bytes_of(buffers_[slot]));
+    ++slot;
+  }
+  return bytes;
+}
+
 PLAIT_API void BoundCall::prepare() const {
   for (const auto& schedule : schedules_) schedule->prepare();
 }
@@ -172,6 +182,7 @@ PLAIT_API void BoundCall::prepare() const {
 PLAIT_API void BoundCall::run(Workspace& workspace, Destinations destinations, const Options& options) const {
   const int threads = backend::available_threads(options);
   const int64_t bytes = working_bytes(threads);
+  if (options.max_bytes != 0) check_memory(arena::add(bytes, fresh_bytes(destinations)), options);
   prepare();
   // Only the default memory is kept between calls. Nothing says that a host's allocator will outlive the thread, and
   // the next call on a GPU may be on another stream.
@@ -210,6 +221,7 @@ PLAIT_API void BoundCall::run_steps(std::byte** table, std::byte* memory, int th
     schedule.run(addresses, memory + arena_bytes_, schedule.workers(threads), options);
   };
   for (int step = 0; step < plan_.steps.size(); ++step) {
+    stop_if_cancelled(options);
     run_next(lenders_[step] == step ? slots : as_lender_sees(step, slots, slots + offsets_.size()));
   }
   Counters::kernels.fetch_add(plan_.steps.size(), std::memory_order_relaxed);

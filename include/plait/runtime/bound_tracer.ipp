@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <new>
 
 #include <plait/runtime/buffer_set.hpp>
 #include <plait/runtime/constants.hpp>
@@ -12,7 +13,7 @@ namespace plait::detail {
 class BoundTracer final : public Tracer {
  public:
   PLAIT_COLD BoundTracer(Ref<const Tracer> tracer, const Signature& signature, List<ElementsRef> given,
-                         Callback<void()> let_go) {
+                         const Options& options, Callback<void()> let_go) {
     for (int at = 0; at < signature.passed_count(); ++at) first_constant_ += signature.parameters()[at].is_size ? 0 : 1;
     List<ElementsRef> values;
     for (int at = 0; at < given.size(); ++at) {
@@ -22,7 +23,7 @@ class BoundTracer final : public Tracer {
     tracer = {};
     let_go();
     const Device device = gpu_among(values, {});
-    constants_ = precompute(graphs_, first_constant_, std::move(values), device);
+    constants_ = precompute(graphs_, first_constant_, std::move(values), device, options);
   }
 
   PLAIT_COLD Trace trace(const Signature& /*signature*/, int open) const override {
@@ -48,6 +49,8 @@ class BoundTracer final : public Tracer {
           return copy;
         }));
         opens_.push_back(open);
+      } catch (const std::bad_alloc&) {
+        throw;  // That says nothing of the rank.
       } catch (...) {
         failures_[open] = std::current_exception();
       }
@@ -65,8 +68,9 @@ class BoundTracer final : public Tracer {
 };
 
 PLAIT_API PLAIT_COLD Ref<const Tracer> bound_tracer(Ref<const Tracer> tracer, const Signature& signature,
-                                                    List<ElementsRef> values, Callback<void()> let_go) {
-  return make<const BoundTracer>(std::move(tracer), signature, std::move(values), let_go);
+                                                    List<ElementsRef> values, const Options& options,
+                                                    Callback<void()> let_go) {
+  return make<const BoundTracer>(std::move(tracer), signature, std::move(values), options, let_go);
 }
 
 }  // namespace plait::detail

@@ -42,10 +42,12 @@ class CompiledBody final : public Compiled {
     bind(gather(actuals, *workspace), actuals, *workspace, destinations)->run(*workspace, destinations, options);
   }
 
-  PLAIT_COLD void call_reference(std::span<const Actual> actuals, Destinations destinations) const override {
+  PLAIT_COLD void call_reference(std::span<const Actual> actuals, Destinations destinations,
+                                 const Options& options) const override {
     const Workspace::Lease workspace;
     const Variant& chosen = gather(actuals, *workspace);
-    Executable::run_reference(chosen.trace.graph, workspace->arguments, signature_.solve(actuals), destinations);
+    Executable::run_reference(chosen.trace.graph, workspace->arguments, signature_.solve(actuals), destinations,
+                              options);
   }
 
   PLAIT_COLD Explanation explain() const override {
@@ -127,13 +129,13 @@ PLAIT_API PLAIT_COLD bool is_traced(const Compiled& function) {
 }
 
 PLAIT_API PLAIT_COLD Ref<const Compiled> bind_constants(Ref<const Compiled> function, List<ElementsRef> values,
-                                                        Callback<void()> let_go) {
+                                                        const Options& options, Callback<void()> let_go) {
   const auto& unbound = dynamic_cast<const CompiledBody&>(*function);
   Signature signature = unbound.signature();
   Ref<const Tracer> tracer = make<const FunctionTracer>(unbound);
   function = {};
   signature.bind(values);
-  tracer = bound_tracer(std::move(tracer), signature, std::move(values), let_go);
+  tracer = bound_tracer(std::move(tracer), signature, std::move(values), options, let_go);
   return make<CompiledBody>(std::move(signature), std::move(tracer));
 }
 

@@ -14,7 +14,9 @@ Graph fix_sizes(const Graph& graph, const Sizes& known);
 /// The parameters of `graphs` from `first_constant` on have `values`. It rewrites the graphs, which keep their
 /// requirements and lose their gradient rules, and returns what those parameters must be from now on: tensors on
 /// `device` that nothing else refers to, and that the graphs share. Each value is let go as soon as it has been read.
-List<ElementsRef> precompute(List<Graph>& graphs, int first_constant, List<ElementsRef> values, Device device);
+/// Of the options it heeds `cancelled`, and `max_bytes` for all that it stores.
+List<ElementsRef> precompute(List<Graph>& graphs, int first_constant, List<ElementsRef> values, Device device,
+                             const Options& options);
 
 /// Gives each product with a constant operand that operand in the order that the CPU's micro-kernel reads it. The
 /// packed tensors are the nodes that are `alone`, and are ordinary layouts of the constants.

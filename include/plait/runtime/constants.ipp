@@ -1,5 +1,6 @@
 #pragma once
 
+#include <plait/core/bounds.hpp>
 #include <plait/core/polynomial.hpp>
 #include <plait/core/transfer.hpp>
 #include <plait/graph/build.hpp>
@@ -43,10 +44,11 @@ inline PLAIT_COLD bool only_widens(const Node& node) {
 /// Splits a graph in two: what each call still runs, and the constants that it reads.
 class Split {
  public:
-  PLAIT_COLD Split(const Graph& graph, int first_constant, Device device)
+  PLAIT_COLD Split(const Graph& graph, int first_constant, Device device, const Options& options)
       : graph_(graph),
         first_constant_(first_constant),
         device_(device),
+        bounds_{.max_bytes = options.max_bytes, .cancelled = options.cancelled},
         known_(constancy_of(graph, first_constant)),
         states_(graph.nodes.size()) {
     for (const int result : graph.results) states_[result].is_read_by_calls = true;
@@ -63,6 +65,7 @@ class Split {
 
   /// The results of what each call runs. Its parameters from the first constant on are `stored`.
   PLAIT_COLD List<NodeRef> run(List<ElementsRef> values, List<ElementsRef>& stored) {
+    int64_t stored_bytes = 0;
     List<int> mentions(values.size());
     for (const NodeRef& node : graph_.nodes) {
       if (is_given(*node)) ++mentions[node->number - first_constant_];
@@ -83,6 +86,8 @@ class Split {
       if (elements) state.value = state.readers > 0 ? data_node(elements) : NodeRef();
 
       if (state.is_stored) {
+        stored_bytes += elements->count * size_of(node.type);
+        check_memory(stored_bytes, bounds_);
         state.in_calls = parameter_node(first_constant_ + stored.push_back(elements), node.type, node.shape);
       } else if (state.is_read_by_calls) {
         state.in_calls = with_operands(at, &State::in_calls);
@@ -128,12 +133,13 @@ class Split {
 
   /// What is made of host scalars alone stays one.
   PLAIT_COLD ElementsRef compute(const NodeRef& node) const {
-    return evaluate_anywhere(node, {}, node->rank() == 0 ? Device() : device_, {});
+    return evaluate_anywhere(node, {}, node->rank() == 0 ? Device() : device_, bounds_);
   }
 
   const Graph& graph_;
   int first_constant_;
   Device device_;
+  Options bounds_;
   List<Constancy> known_;
   List<State> states_;
 };
@@ -160,7 +166,7 @@ PLAIT_API PLAIT_COLD Graph fix_sizes(const Graph& graph, const Sizes& known) {
 }
 
 PLAIT_API PLAIT_COLD List<ElementsRef> precompute(List<Graph>& graphs, int first_constant, List<ElementsRef> values,
-                                                  Device device) {
+                                                  Device device, const Options& options) {
   // Each is simplified by itself, since sizes that are equal in one need not be in another.
   List<List<Requirement>> requirements;
   List<NodeRef> results;
@@ -175,7 +181,7 @@ PLAIT_API PLAIT_COLD List<ElementsRef> precompute(List<Graph>& graphs, int first
   all = merge_equal_nodes(all);
 
   List<ElementsRef> stored;
-  results = precomputing::Split(all, first_constant, device).run(std::move(values), stored);
+  results = precomputing::Split(all, first_constant, device, options).run(std::move(values), stored);
   // Calls may come on any stream.
   device.wait();
 

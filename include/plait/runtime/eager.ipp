@@ -75,7 +75,7 @@ PLAIT_API PLAIT_COLD void evaluate_by_reference(const List<NodeRef>& results, De
   const Graph graph = graph_of(results);
   const Workspace::Lease workspace;
   const Generaliser refuses_parameters_and_symbols(graph, *workspace, Generaliser::Goal::key);
-  Executable::run_reference(graph, {}, {}, destinations);
+  Executable::run_reference(graph, {}, {}, destinations, {});
 }
 
 }  // namespace plait::detail

@@ -61,7 +61,8 @@ class Body : public Counted {
 class Compiled : public Counted {
  public:
   virtual void call(std::span<const Actual> actuals, Destinations destinations, const Options& options) const = 0;
-  virtual void call_reference(std::span<const Actual> actuals, Destinations destinations) const = 0;
+  virtual void call_reference(std::span<const Actual> actuals, Destinations destinations,
+                              const Options& options) const = 0;
   /// The plan alone. Any "..." is taken as one axis.
   virtual Explanation explain() const = 0;
   virtual Explanation explain(std::span<const Actual> actuals, const Options& options) const = 0;
@@ -72,7 +73,8 @@ Ref<const Compiled> compile_body(const List<Parameter>& parameters, Ref<const Bo
 
 /// `function` without its last parameters, which have `values`; a size is an i64 of rank 0. Those and what it captured
 /// become constants. Once they are known to fit, and before any work on them, it calls `let_go` and drops `function`.
-Ref<const Compiled> bind_constants(Ref<const Compiled> function, List<ElementsRef> values, Callback<void()> let_go);
+Ref<const Compiled> bind_constants(Ref<const Compiled> function, List<ElementsRef> values, const Options& options,
+                                   Callback<void()> let_go);
 /// Whether `compile_body` or `bind_constants` made it, which is what the latter takes.
 bool is_traced(const Compiled& function);
 

@@ -25,7 +25,7 @@ class Executable : public Counted {
 
   /// Gives the destinations, which are null or on the CPU, what the oracle computes for `graph`.
   static void run_reference(const Graph& graph, const List<const Buffer*>& arguments, const Sizes& sizes,
-                            Destinations destinations);
+                            Destinations destinations, const Options& options);
 
  private:
   Ref<const BoundCall> bind_anew(const Workspace& workspace, Destinations destinations, Sizes sizes) const;

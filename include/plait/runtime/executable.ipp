@@ -113,14 +113,15 @@ PLAIT_API PLAIT_COLD Ref<const BoundCall> Executable::bind_anew(const Workspace&
 }
 
 PLAIT_API PLAIT_COLD void Executable::run_reference(const Graph& graph, const List<const Buffer*>& arguments,
-                                                    const Sizes& sizes, Destinations destinations) {
+                                                    const Sizes& sizes, Destinations destinations,
+                                                    const Options& options) {
   binding::check_count(graph, destinations);
   for (const NodeRef& node : graph.nodes) {
     for (const Requirement& requirement : node->requirements) check(requirement, sizes);
   }
   List<Buffer> buffers;
   for (const Buffer* argument : arguments) buffers.push_back(*argument);
-  const List<ElementsRef> results = reference::evaluate(graph, buffers, sizes);
+  const List<ElementsRef> results = reference::evaluate(graph, buffers, sizes, options);
   for (std::size_t at = 0; at < destinations.size(); ++at) {
     if (!destinations[at]) continue;
     const Buffer& result = results.data()[at]->buffer;

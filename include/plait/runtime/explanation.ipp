@@ -1,27 +1,14 @@
 #pragma once
 
+#include <plait/core/escape.hpp>
 #include <plait/runtime/explanation.hpp>
 #include <plait/runtime/report.hpp>
 
 namespace plait {
 namespace detail::writing {
 
-/// A string of JSON or of DOT, which share these escapes. A line break is written as `line_break`.
-PLAIT_COLD inline std::string in_quotes(std::string_view text, const char* line_break = "\\n") {
-  std::string out = "\"";
-  for (const char letter : text) {
-    if (letter == '\n') {
-      out += line_break;
-      continue;
-    }
-    if (letter == '"' || letter == '\\') out += '\\';
-    out += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
-  }
-  return out += '"';
-}
-
 PLAIT_COLD inline std::string json_strings(List<std::string> items) {
-  for (std::string& item : items) item = in_quotes(item);
+  for (std::string& item : items) item = json_string(item);
   return join({"[", joined(items), "]"});
 }
 
@@ -34,7 +21,7 @@ PLAIT_COLD inline std::string json_number(const std::optional<int64_t>& value) {
 }
 
 PLAIT_COLD inline std::string json_bytes(const Report::Bytes& bytes) {
-  return join({"\"bytes_formula\": ", in_quotes(bytes.formula), ", \"bytes_moved\": ", json_number(bytes.value)});
+  return join({"\"bytes_formula\": ", json_string(bytes.formula), ", \"bytes_moved\": ", json_number(bytes.value)});
 }
 
 PLAIT_COLD inline std::string text_of(const Report::Bytes& bytes) {
@@ -56,7 +43,7 @@ PLAIT_COLD inline std::string json_subplans(const Report::KernelReport& kernel) 
   List<std::string> plans;
   for (int at = 0; at < kernel.roles.size(); ++at) {
     plans.push_back(
-        join({in_quotes(kernel.roles[at]), ":\n", indented(Explanation(kernel.subplans[at]).json(), "      ")}));
+        join({json_string(kernel.roles[at]), ":\n", indented(Explanation(kernel.subplans[at]).json(), "      ")}));
   }
   return plans.empty() ? "" : join({", \"plans\": {", joined(plans, "    , "), "    }"});
 }
@@ -119,21 +106,21 @@ PLAIT_API PLAIT_COLD std::string Explanation::json() const {
   const Report& report = *report_;
   List<std::string> tensors, kernels, decisions;
   for (int at = 0; at < report.tensor_names.size(); ++at) {
-    tensors.push_back(join({"{\"name\": ", writing::in_quotes(report.tensor_names[at]),
-                            ", \"type\": ", writing::in_quotes(report.tensor_types[at]), "}"}));
+    tensors.push_back(join({"{\"name\": ", json_string(report.tensor_names[at]),
+                            ", \"type\": ", json_string(report.tensor_types[at]), "}"}));
   }
   for (const Report::KernelReport& kernel : report.kernels) {
     kernels.push_back(join({"{\"kind\": \"", kernel.kind, "\", \"axes\": ", json_strings(kernel.axes),
                             ", \"reads\": ", json_strings(kernel.reads), ", \"writes\": ", json_strings(kernel.writes),
                             ", \"values\": ", json_strings(kernel.values), ", ", json_bytes(kernel.bytes),
-                            ", \"schedule\": ", report.scratch_bytes ? writing::in_quotes(kernel.schedule) : "null",
+                            ", \"schedule\": ", report.scratch_bytes ? json_string(kernel.schedule) : "null",
                             json_subplans(kernel), "}"}));
   }
   for (const auto& [decision, kind, sentence] : report.decisions) {
-    decisions.push_back(join(
-        {"{\"kind\": \"", kind, "\", \"kernel\": ", decision.step,
-         decision.kind == Decision::Kind::recomputed ? ", \"times\": " : ", \"other_kernel\": ", decision.other,
-         ", \"reason\": ", writing::in_quotes(decision.reason), ", \"text\": ", writing::in_quotes(sentence), "}"}));
+    decisions.push_back(
+        join({"{\"kind\": \"", kind, "\", \"kernel\": ", decision.step,
+              decision.kind == Decision::Kind::recomputed ? ", \"times\": " : ", \"other_kernel\": ", decision.other,
+              ", \"reason\": ", json_string(decision.reason), ", \"text\": ", json_string(sentence), "}"}));
   }
   return join({"{\n  \"kernel_count\": ", kernel_count(), ", ", json_bytes(report.bytes),
                ", \"scratch_bytes\": ", json_number(report.scratch_bytes), ",\n  \"tensors\": ", json_rows(tensors),
@@ -146,19 +133,18 @@ PLAIT_API PLAIT_COLD std::string Explanation::dot() const {
   std::string out = "digraph plan {\n  node [fontname=monospace];\n";
   for (int at = 0; at < report.tensor_names.size(); ++at) {
     const std::string& name = report.tensor_names[at];
-    append(out, {"  ", name, " [label=", writing::in_quotes(join({name, "\n", report.tensor_types[at]})), "];\n"});
+    append(out, {"  ", name, " [label=", dot_label(join({name, "\n", report.tensor_types[at]})), "];\n"});
   }
   for (int at = 0; at < kernel_count(); ++at) {
     const Report::KernelReport& kernel = report.kernels[at];
-    append(out,
-           {"  kernel", at, " [shape=box, label=", writing::in_quotes(writing::text_of(kernel, at), "\\l"), "];\n"});
+    append(out, {"  kernel", at, " [shape=box, label=", dot_label(writing::text_of(kernel, at), "\\l"), "];\n"});
     for (const std::string& read : kernel.reads) append(out, {"  ", read, " -> kernel", at, ";\n"});
     for (const std::string& written : kernel.writes) append(out, {"  kernel", at, " -> ", written, ";\n"});
   }
   for (int at = 0; at < report.decisions.size(); ++at) {
     const Report::DecisionReport& note = report.decisions[at];
-    append(out, {"  note", at, " [shape=note, label=", writing::in_quotes(note.sentence), "];\n  note", at,
-                 " -> kernel", note.decision.step, " [style=dotted, arrowhead=none];\n"});
+    append(out, {"  note", at, " [shape=note, label=", dot_label(note.sentence), "];\n  note", at, " -> kernel",
+                 note.decision.step, " [style=dotted, arrowhead=none];\n"});
   }
   return out += "}\n";
 }

@@ -26,6 +26,6 @@ class Tracer : public Counted {
 /// The graphs of `tracer`, for a `signature` that has just been bound to `values`. It needs neither any more.
 /// It calls `let_go` between checking the values and computing with them.
 Ref<const Tracer> bound_tracer(Ref<const Tracer> tracer, const Signature& signature, List<ElementsRef> values,
-                               Callback<void()> let_go);
+                               const Options& options, Callback<void()> let_go);
 
 }  // namespace plait::detail

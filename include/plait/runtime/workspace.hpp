@@ -4,6 +4,7 @@
 #include <plait/core/buffer.hpp>
 #include <plait/core/dim.hpp>
 #include <plait/runtime/cache.hpp>
+#include <plait/runtime/engine.hpp>
 
 namespace plait::detail {
 
@@ -41,6 +42,7 @@ class Workspace {
   std::byte* memory(int64_t bytes);
 
   // What a front end fills in.
+  List<Actual> actuals;
   List<const Buffer*> arguments;
   /// The sizes that the shapes of the arguments do not tell.
   Sizes sizes;

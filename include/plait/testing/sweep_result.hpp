@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <plait/testing/escape.hpp>
+#include <plait/core/escape.hpp>
 #include <plait/testing/measure.hpp>
 
 namespace plait {

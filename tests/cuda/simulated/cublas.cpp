@@ -2,9 +2,9 @@
 #include <doctest/doctest.h>
 
 #include "../../rules/observe.hpp"
-#include "../processes.hpp"
 #include "../stand_in/control.hpp"
 #include "../user_stream.hpp"
+#include "processes.hpp"
 
 using namespace plait;
 using observe::check_has;

@@ -7,9 +7,9 @@
 #include <plait/cuda/launcher.hpp>
 #include <plait/cuda/module.hpp>
 
-#include "../processes.hpp"
 #include "../stand_in/control.hpp"
 #include "../user_stream.hpp"
+#include "processes.hpp"
 
 using namespace plait;
 using detail::cuda::Compiler;

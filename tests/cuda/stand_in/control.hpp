@@ -42,6 +42,9 @@ struct Control {
   bool idle = false;
   /// FAIL. The call with this exported name, such as cuMemFree_v2, returns `failure`.
   std::string failing;
+  /// Or else the call that brings this down to 0 does, and leaves its name in `failed`.
+  std::int64_t countdown = 0;
+  std::string failed;
   int failure = 999;  ///< FAILURE
   Order order = Order::varying;
 
@@ -50,6 +53,8 @@ struct Control {
   /// By exported name.
   std::map<std::string, std::int64_t> calls;
   std::int64_t bytes_in_use = 0;
+  /// Events, pools, references to contexts, and NVRTC's programs.
+  int handles_in_use = 0;
   /// The source that was last compiled.
   std::string source;
   /// What a kernel did wrong. As on a GPU, its launch succeeds and every later call fails, here until this is cleared.

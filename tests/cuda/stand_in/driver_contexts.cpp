@@ -137,6 +137,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   if (!exists(device)) return CUDA_ERROR_INVALID_DEVICE;
   *context = &contexts[device];
   (*context)->device = device;
+  ++state().handles_in_use;
   return CUDA_SUCCESS;
 }
 
@@ -191,6 +192,7 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned) {
 
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
   ENTER(context);
+  ++state().handles_in_use;
   *event = new CUevent_st{current_device(), (flags & CU_EVENT_DISABLE_TIMING) == 0};
   return CUDA_SUCCESS;
 }
@@ -209,6 +211,7 @@ CUresult cuEventSynchronize(CUevent) {
 
 CUresult cuEventDestroy(CUevent event) {
   ENTER(init);
+  --state().handles_in_use;
   delete event;
   return CUDA_SUCCESS;
 }

@@ -63,6 +63,7 @@ CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) {
       location.id < 0 || location.id >= state().devices) {
     return CUDA_ERROR_INVALID_VALUE;
   }
+  ++state().handles_in_use;
   *pool = new CUmemPoolHandle_st{location.id};
   return CUDA_SUCCESS;
 }

@@ -86,11 +86,14 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const 
                                const char* const*, const char* const*) {
   ENTER();
   if (header_count != 0) return NVRTC_ERROR_INVALID_INPUT;
+  ++state().handles_in_use;
   *program = new _nvrtcProgram{name != nullptr ? name : "default_program", {.source = source}};
   return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
+  const Call call(__func__);
+  --state().handles_in_use;
   delete *program;
   *program = nullptr;
   return NVRTC_SUCCESS;

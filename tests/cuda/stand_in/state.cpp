@@ -35,6 +35,10 @@ Call::Call(const char* name) : lock_(mutex) {
   Control& control = state();
   if (!control.idle) ++control.calls[name];
   if (!control.failing.empty() && control.failing == name) injected_ = control.failure;
+  if (control.countdown > 0 && --control.countdown == 0) {
+    control.failed = name;
+    injected_ = control.failure;
+  }
 }
 
 void complain(const std::string& message) { std::fprintf(stderr, "stand-in: %s\n", message.c_str()); }

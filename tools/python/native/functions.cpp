@@ -109,7 +109,7 @@ class Traced {
     List<ElementsRef> values = lent(constants);
     const nb::gil_scoped_release unlocked;
     Traced bound = *this;
-    bound.compiled_ = bind_constants(compiled_, std::move(values), [] {});
+    bound.compiled_ = bind_constants(compiled_, std::move(values), {}, [] {});
     return bound;
   }
 

@@ -1,4 +1,5 @@
 // StableHLO programs.
+#include <chrono>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -48,11 +49,22 @@ auto module_in(const nb::bytes& text, std::string_view file) {
   return detail::hlo::read_verified({text.c_str(), text.size()}, file);
 }
 
-Program parse(const nb::bytes& text, std::string_view file, const std::string& function) {
+/// Lets Ctrl-C, or any other handler of a signal that raises, end a long call. The lock is dear, so it is seldom taken.
+bool runs_signal_handlers() {
+  using Clock = std::chrono::steady_clock;
+  thread_local Clock::time_point last = Clock::now();
+  if (Clock::now() - last < std::chrono::milliseconds(100)) return false;
+  const nb::gil_scoped_acquire locked;
+  last = Clock::now();
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  return false;
+}
+
+Program parse(const nb::bytes& text, std::string_view file, const std::string& function, std::int64_t max_bytes) {
   Program program;
   Inside::held(program) =
       detail::make<const detail::hlo::Loaded>(module_in(text, file), detail::hlo::LowerOptions{function});
-  return program;
+  return program.with({.max_bytes = max_bytes, .cancelled = runs_signal_handlers});
 }
 
 Program refine(const Program& program, const std::vector<Integers>& shapes) {

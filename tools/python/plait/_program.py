@@ -147,9 +147,12 @@ def _read(source: Source) -> tuple[bytes, str]:
     return Path(source).read_bytes(), str(source).encode(errors="replace").decode()
 
 
-def load(path_or_text: Source, *, function: str | None = None) -> Program:
-    """Reads, verifies and plans `function`: by default `main`, or else the only public one."""
-    return Program(_engine.parse(*_read(path_or_text), function or ""))
+def load(path_or_text: Source, *, function: str | None = None, max_bytes: int | None = None) -> Program:
+    """Reads, verifies and plans `function`: by default `main`, or else the only public one.
+
+    A call that would need more memory than `max_bytes` raises before it allocates.
+    """
+    return Program(_engine.parse(*_read(path_or_text), function or "", max_bytes or 0))
 
 
 def verify(path_or_text: Source) -> None:

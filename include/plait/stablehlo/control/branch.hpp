@@ -31,7 +31,7 @@ class Branch final : public ControlStep {
     const List<Buffer> buffers = buffers_of(invocation, unused);
     const Buffer* slots = buffers.data() + 1;
     const Scalar index = Scalar::load(slots[index_].type, slots[index_].data);
-    routines[branch_for(index.type, index.as<std::int32_t>(), routines.size())].evaluate(slots);
+    routines[branch_for(index.type, index.as<std::int32_t>(), routines.size())].evaluate(slots, invocation.options);
   }
 
   text::Printeds print(text::Printer& printer, const text::Printeds& arguments,

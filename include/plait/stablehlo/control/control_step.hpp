@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include <plait/bind/schedule.hpp>
+#include <plait/core/bounds.hpp>
 #include <plait/runtime/arena.hpp>
 #include <plait/stablehlo/control/subroutine.hpp>
 
@@ -100,6 +101,7 @@ class ControlSchedule : public Schedule {
     }
 
     void call(int routine) const {
+      stop_if_cancelled(options_);  // A body may have no kernel at all.
       schedule_.routines_[routine].run(slots_, table_, scratch_ + flag_bytes, threads_, options_);
     }
 

@@ -26,10 +26,10 @@ class Loop final : public ControlStep {
     const List<Buffer> buffers = buffers_of(invocation, goes_on);
     const Buffer* slots = buffers.data() + 1;
     const auto passes_test = [&] {
-      routines[test].evaluate(slots);
+      routines[test].evaluate(slots, invocation.options);
       return goes_on;
     };
-    while (passes_test()) routines[body].evaluate(slots);
+    while (passes_test()) routines[body].evaluate(slots, invocation.options);
   }
 
   text::Printeds print(text::Printer& printer, const text::Printeds& arguments,

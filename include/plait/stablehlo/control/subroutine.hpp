@@ -14,7 +14,7 @@ namespace plait::detail::hlo::lowering {
 /// is a scalar of the step's own.
 struct Subroutine {
   /// What the oracle makes of it. `slots` has a buffer at each of its slots, and the results are written there.
-  void evaluate(const Buffer* slots) const;
+  void evaluate(const Buffer* slots, const Options& options) const;
   /// Prints its ops on the values in `slots`, and puts the results there.
   void print(text::Printer& printer, text::Printed* slots) const;
   /// The values of the symbols.

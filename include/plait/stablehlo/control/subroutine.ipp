@@ -20,10 +20,10 @@ PLAIT_API Sizes Subroutine::sizes(const Buffer* slots) const {
   return values;
 }
 
-PLAIT_API void Subroutine::evaluate(const Buffer* slots) const {
+PLAIT_API void Subroutine::evaluate(const Buffer* slots, const Options& options) const {
   List<Buffer> given;
   for (const int slot : arguments) given.push_back(slots[slot]);
-  const List<ElementsRef> made = reference::evaluate(graph, given, sizes(slots));
+  const List<ElementsRef> made = reference::evaluate(graph, given, sizes(slots), options);
   for (int at = 0; at < made.size(); ++at) {
     check_destination(at, made[at]->buffer.type, made[at]->buffer.shape, slots[results[at]]);
     backend::copy(made[at]->buffer, slots[results[at]]);

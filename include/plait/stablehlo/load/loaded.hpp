@@ -12,7 +12,7 @@
 
 namespace plait::detail::hlo {
 
-/// A whole file. Throws with the path and the system's reason.
+/// A whole file, or the start of one that is no text. Throws with the path and the system's reason.
 std::string read_file(const std::string& path);
 
 /// Reads and verifies.
@@ -25,7 +25,7 @@ class Loaded final : public Compiled {
   Loaded(std::shared_ptr<const Module> module, LowerOptions options, Device device = {});
   /// `unbound` without its last arguments, which have `values`. Work on them and on its own constants is done once.
   /// Before that, and once they are known to fit, it calls `let_go`.
-  Loaded(const Loaded& unbound, List<ElementsRef> values, Callback<void()> let_go = [] {});
+  Loaded(const Loaded& unbound, List<ElementsRef> values, const Options& options = {}, Callback<void()> let_go = [] {});
   ~Loaded() override;
 
   /// Whether the shapes of the results depend on the elements of that argument.
@@ -40,7 +40,8 @@ class Loaded final : public Compiled {
   const Lowered& lowered() const { return lowered_; }
 
   void call(std::span<const Actual> actuals, Destinations destinations, const Options& options) const override;
-  void call_reference(std::span<const Actual> actuals, Destinations destinations) const override;
+  void call_reference(std::span<const Actual> actuals, Destinations destinations,
+                      const Options& options) const override;
   Explanation explain() const override;
   Explanation explain(std::span<const Actual> actuals, const Options& options) const override;
 

@@ -2,8 +2,10 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include <plait/core/polynomial.hpp>
 #include <plait/core/transfer.hpp>
@@ -15,6 +17,7 @@
 #include <plait/stablehlo/load/loaded.hpp>
 #include <plait/stablehlo/lower/value.hpp>
 #include <plait/stablehlo/read/read.hpp>
+#include <plait/stablehlo/syntax/limits.hpp>
 #include <plait/stablehlo/verify/verify.hpp>
 
 namespace plait::detail::hlo {
@@ -103,12 +106,14 @@ inline void drop_last_ports(Lowered& lowered, const List<ElementsRef>& values) {
   lowered.graph = fix_sizes(lowered.graph, known);
 }
 
-inline Lowered bound(Lowered lowered, List<ElementsRef> values, Device device, Callback<void()> let_go) {
+inline Lowered bound(Lowered lowered, List<ElementsRef> values, Device device, const Options& options,
+                     Callback<void()> let_go) {
   drop_last_ports(lowered, values);
   let_go();
   values.extend(lowered.constants.begin(), lowered.constants.end());
   List<Graph> graphs = {lowered.graph};
-  lowered.constants = precompute(graphs, static_cast<int>(lowered.arguments.size()), std::move(values), device);
+  lowered.constants =
+      precompute(graphs, static_cast<int>(lowered.arguments.size()), std::move(values), device, options);
   lowered.graph = std::move(graphs[0]);
   return lowered;
 }
@@ -130,9 +135,18 @@ PLAIT_API std::string read_file(const std::string& path) {
   std::string text;
   // A pipe has no size.
   std::error_code no_size;
-  if (const auto size = std::filesystem::file_size(path, no_size); !no_size) text.reserve(size);
+  const auto size = std::filesystem::file_size(path, no_size);
   char piece[1 << 14];
-  while (const std::size_t count = std::fread(piece, 1, sizeof piece, file.get())) text.append(piece, count);
+  while (const std::size_t count = std::fread(piece, 1, sizeof piece, file.get())) {
+    if (std::cmp_greater(no_size ? text.size() : size, max_file_bytes)) {
+      fail({path, ": it is larger than ", max_file_bytes >> 30,
+            " GiB; pass the weights as arguments, not as constants"});
+    }
+    // The reader says what it is instead. There is no need to hold all of a model's weights, or of /dev/zero, for that.
+    if (text.empty() && std::memchr(piece, 0, std::min(count, probed_bytes)) != nullptr) return {piece, count};
+    if (text.empty() && !no_size) text.reserve(size);
+    text.append(piece, count);
+  }
   if (std::ferror(file.get()) != 0) refuse();
   return text;
 }
@@ -150,12 +164,13 @@ PLAIT_API Loaded::Loaded(std::shared_ptr<const Module> module, LowerOptions opti
       lowered_(lower(*module_, options_)),
       executable_(loading::plan_for(lowered_)) {}
 
-PLAIT_API Loaded::Loaded(const Loaded& unbound, List<ElementsRef> values, Callback<void()> let_go)
+PLAIT_API Loaded::Loaded(const Loaded& unbound, List<ElementsRef> values, const Options& options,
+                         Callback<void()> let_go)
     : module_(unbound.module_),
       options_(unbound.options_),
       device_(gpu_among(values, unbound.device_)),
       is_bound_(true),
-      lowered_(loading::bound(unbound.lowered_, std::move(values), device_, let_go)),
+      lowered_(loading::bound(unbound.lowered_, std::move(values), device_, options, let_go)),
       executable_(loading::plan_for(lowered_)) {}
 
 PLAIT_API void Loaded::check_unbound(const char* op) const {
@@ -250,11 +265,12 @@ PLAIT_API void Loaded::call(std::span<const Actual> actuals, Destinations destin
   bind(actuals, *workspace, destinations)->run(*workspace, destinations, options);
 }
 
-PLAIT_API void Loaded::call_reference(std::span<const Actual> actuals, Destinations destinations) const {
+PLAIT_API void Loaded::call_reference(std::span<const Actual> actuals, Destinations destinations,
+                                      const Options& options) const {
   const Workspace::Lease workspace;
   gather(actuals, *workspace);
   for (const ElementsRef& constant : lowered_.constants) workspace->arguments.push_back(&constant->buffer);
-  Executable::run_reference(lowered_.graph, workspace->arguments, solve(*workspace), destinations);
+  Executable::run_reference(lowered_.graph, workspace->arguments, solve(*workspace), destinations, options);
 }
 
 PLAIT_API List<Shape> Loaded::result_shapes(std::span<const Actual> actuals) const {

@@ -9,22 +9,15 @@ namespace detail::hlo::door {
 /// The arguments of one call, in a list that the thread keeps so that a warm call allocates nothing.
 class Actuals {
  public:
-  explicit Actuals(Tensors tensors) : list_(std::move(spare())) {
-    list_.clear();
-    for (const AnyTensor& tensor : tensors) list_.push_back({.buffer = &Inside::elements(tensor).buffer});
+  explicit Actuals(Tensors tensors) {
+    workspace_->actuals.clear();
+    for (const AnyTensor& tensor : tensors) workspace_->actuals.push_back({.buffer = &Inside::elements(tensor).buffer});
   }
-  Actuals(const Actuals&) = delete;
-  ~Actuals() { spare() = std::move(list_); }
 
-  std::span<const Actual> span() const { return {list_.begin(), list_.end()}; }
+  std::span<const Actual> span() const { return {workspace_->actuals.begin(), workspace_->actuals.end()}; }
 
  private:
-  static List<Actual>& spare() {
-    static thread_local List<Actual> list;
-    return list;
-  }
-
-  List<Actual> list_;
+  Workspace::Lease workspace_;
 };
 
 inline std::vector<AnyTensor> results_of(const Loaded& loaded, Callback<void(Destinations)> call) {
@@ -93,7 +86,7 @@ PLAIT_API std::vector<AnyTensor> Program::operator()(detail::hlo::Tensors argume
 PLAIT_API std::vector<AnyTensor> Program::reference(detail::hlo::Tensors arguments) const {
   const detail::hlo::door::Actuals actuals(arguments);
   return detail::hlo::door::results_of(
-      loaded(), [&](detail::Destinations results) { loaded().call_reference(actuals.span(), results); });
+      loaded(), [&](detail::Destinations results) { loaded().call_reference(actuals.span(), results, options_); });
 }
 
 PLAIT_API Program::Into Program::into(detail::hlo::Tensors destinations) const {
@@ -132,7 +125,8 @@ PLAIT_API Program Program::bind(std::vector<AnyTensor>&& constants) const {
   for (const AnyTensor& constant : constants)
     values.push_back(detail::ElementsRef(&detail::Inside::elements(constant)));
   Program other = *this;
-  other.held_ = detail::make<const detail::hlo::Loaded>(loaded(), std::move(values), [&] { constants.clear(); });
+  other.held_ =
+      detail::make<const detail::hlo::Loaded>(loaded(), std::move(values), options_, [&] { constants.clear(); });
   return other;
 }
 

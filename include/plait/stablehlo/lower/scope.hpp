@@ -50,7 +50,7 @@ class Scope {
   Frame* frame_ = nullptr;
   /// Of calls and regions; and of those regions that are functions of their own.
   int depth_ = 0, nesting_ = 0;
-  int64_t op_count_ = 0;
+  int64_t op_count_ = 0, first_node_ = NodeCount::made;
 };
 
 }  // namespace plait::detail::hlo::lowering

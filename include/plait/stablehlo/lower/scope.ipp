@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <plait/stablehlo/lower/scope.hpp>
+#include <plait/stablehlo/syntax/limits.hpp>
 
 namespace plait::detail::hlo::lowering {
 
@@ -68,8 +69,8 @@ PLAIT_API Values Scope::within(const Func& function, Callback<Values()> work) {
 }
 
 PLAIT_API Values Scope::run(const Region& region, const Values& arguments) {
-  constexpr int deepest = 200;
-  if (++depth_ > deepest) fail({"calls and regions are more than ", deepest, " deep: recursion is not supported"});
+  if (++depth_ > max_call_depth)
+    fail({"calls and regions are more than ", max_call_depth, " deep: recursion is not supported"});
   if (arguments.size() != region.arguments.size()) {
     fail({"expected ", region.arguments.size(), " arguments, found ", arguments.size()});
   }
@@ -84,9 +85,10 @@ PLAIT_API Values Scope::run(const Region& region, const Values& arguments) {
 }
 
 PLAIT_API void Scope::lower(const Operation& syntax) try {
-  // Calls are inlined, so a short text could ask for any number.
-  constexpr int64_t most_ops = 2'000'000;
-  if (++op_count_ > most_ops) fail({"with its calls inlined, the program has more than ", most_ops, " ops"});
+  if (++op_count_ > max_ops) fail({"with its calls inlined, the program has more than ", max_ops, " ops"});
+  if (NodeCount::made - first_node_ > max_nodes) {
+    fail({"with its calls inlined and its ops expanded, the program has more than ", max_nodes, " nodes"});
+  }
   const Rules::Entry* entry = all_rules().find(syntax.name);
   if (entry == nullptr) fail({"this op is not supported"});
   Values operands;

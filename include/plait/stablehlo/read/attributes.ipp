@@ -3,13 +3,14 @@
 
 #include <utility>
 
+#include <plait/core/ref.hpp>
 #include <plait/stablehlo/read/number.hpp>
 #include <plait/stablehlo/read/reader.hpp>
 
 namespace plait::detail::hlo::reading {
 
 PLAIT_API Attribute integer_attribute(std::int64_t value, const Position& position) {
-  static const Type i64 = Type::scalar(Primitive::i64);
+  static const Type& i64 = forever(Type::scalar(Primitive::i64));
   return Attribute({.kind = Attribute::Kind::integer, .position = position, .integer = value, .type = i64});
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include <plait/core/ref.hpp>
 #include <plait/stablehlo/read/op_clauses.hpp>
 #include <plait/stablehlo/syntax/words.hpp>
 
@@ -98,13 +99,14 @@ inline constexpr PrettyForm pretty_forms[] = {
     {"tensor", "dim", "& % , % $implied:index"},
     {"tensor", "extract", "% [ %* ] & $implied:element"},
     {"tensor", "from_elements", "%* & $result"},
-    {"shape", "shape_of broadcast num_elements get_extent dim to_extent_tensor", "%* & $arrow"},
+    {"shape", "shape_of broadcast concat num_elements get_extent dim to_extent_tensor", "%* & $arrow"},
     {"shape", "const_shape", "& $integers:shape $result"},
     {"shape", "cstr_broadcastable cstr_eq", "%* & $each $witness"},
     {"shape", "assuming_all", "%* & $witness"},
     {"shape", "assuming", "% (? -> $results ?) $region &"},
     {"shape", "assuming_yield", "& %* $each"},
 
+    {"mhlo", "copy erf", "% & $same"},
     {"sdy", "constant", "$constant"},
     {"sdy", "sharding_constraint reshard", "% $skipped:sharding & $same"},
     {"sdy", "sharding_group", "% group_id = $integer:group_id & $each"},
@@ -158,14 +160,14 @@ inline Steps steps_of(std::string_view pattern) {
 }
 
 PLAIT_API bool Draft::read_pretty() {
-  static const auto steps_by_op = [] {
+  static const auto& steps_by_op = forever([] {
     std::unordered_map<std::string, Steps> table;
     for (const PrettyForm& form : pretty_forms) {
       const Steps steps = steps_of(form.pattern);
       for (const std::string_view name : words_in(form.ops)) table[join({form.dialect, ".", name})] = steps;
     }
     return table;
-  }();
+  }());
   const auto found = steps_by_op.find(op.name);
   if (found == steps_by_op.end()) return false;
 

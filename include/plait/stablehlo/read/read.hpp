@@ -8,6 +8,9 @@
 
 namespace plait::detail::hlo {
 
+/// What has a zero among so many first bytes is taken for a binary file.
+inline constexpr std::size_t probed_bytes = 1024;
+
 /// Checks the grammar, and that each value is defined and is used with its own type; `verify` checks the rest.
 /// The module does not refer to `text`. Errors name `file`, and count lines from `first_line`.
 Module read(std::string_view text, std::string_view file = "<text>", int first_line = 1);

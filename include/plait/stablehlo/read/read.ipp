@@ -174,6 +174,10 @@ inline void refuse_other_formats(std::string_view text, const Position& start) {
   for (const auto& [magic, advice] : formats) {
     if (text.starts_with(magic)) fail_at(start, {"expected StableHLO's text form, found ", advice});
   }
+  if (text.substr(0, probed_bytes).find('\0') != std::string_view::npos) {
+    fail_at(start,
+            {"expected StableHLO's text form, found a binary file that starts with ", in_quotes(text.substr(0, 8))});
+  }
 }
 
 }  // namespace reading

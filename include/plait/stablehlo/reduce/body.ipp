@@ -1,13 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <map>
-#include <mutex>
 
 #include <plait/graph/build.hpp>
 #include <plait/ops/reducer_table.hpp>
 #include <plait/ops/table.hpp>
+#include <plait/runtime/cache.hpp>
 #include <plait/stablehlo/control/scalar_program.hpp>
 #include <plait/stablehlo/lower/scope.hpp>
 #include <plait/stablehlo/reduce/body.hpp>
@@ -113,9 +114,10 @@ inline bool picks_alike(const Program& one, const Program& other, bool ascends) 
   return true;
 }
 
-inline std::vector<std::uint64_t> key_of(const Program& program) {
-  std::vector<std::uint64_t> key = {static_cast<std::uint64_t>(program.results.size())};
-  const auto add = [&](auto field) { key.push_back(static_cast<std::uint64_t>(field)); };
+inline Key key_of(const Program& program) {
+  Key key;
+  const auto add = [&](auto field) { key.add(static_cast<int64_t>(field)); };
+  add(program.results.size());
   for (const DType type : program.inputs) add(type);
   for (const int result : program.results) add(result);
   for (const Instruction& instruction : program.code) {
@@ -127,15 +129,15 @@ inline std::vector<std::uint64_t> key_of(const Program& program) {
   return key;
 }
 
-inline const Reducer* new_ordered_reducer(const Program& program) {
-  auto* reducer = new Reducer{.name = "combine", .body = program, .identity = {}, .keeps_order = true};
-  for (int at = 0; at < program.results.size(); ++at) reducer->identity.push_back({.type = program.inputs[at]});
+inline Reducer in_order(const Program& program) {
+  Reducer reducer{.name = "combine", .body = program, .identity = {}, .keeps_order = true};
+  for (int at = 0; at < program.results.size(); ++at) reducer.identity.push_back({.type = program.inputs[at]});
   List<DType> types = program.inputs;
   for (const Instruction& instruction : program.code) {
     const OpInfo* op = instruction.op;
     List<DType> operands;
     for (int k = 0; op != nullptr && k < op->arity; ++k) operands.push_back(types[instruction.operands[k]]);
-    reducer->blocks.push_back(op != nullptr ? op_program(*op, operands).block : nullptr);
+    reducer.blocks.push_back(op != nullptr ? op_program(*op, operands).block : nullptr);
     types.push_back(op != nullptr ? op->result : instruction.constant.type);
   }
   return reducer;
@@ -204,16 +206,15 @@ PLAIT_API const Reducer* standard_search(const Program& program, bool ascends) {
 }
 
 PLAIT_API const Reducer& ordered_reducer(const Program& program) {
-  struct Known {
-    std::mutex mutex;
-    std::map<std::vector<std::uint64_t>, const Reducer*> reducers;
+  struct Known : Counted {
+    explicit Known(Reducer made) : reducer(std::move(made)) {}
+    Reducer reducer;
   };
   // Like any reducer, these outlive every plan.
-  static Known& known = *new Known;
-  const std::scoped_lock lock(known.mutex);
-  const Reducer*& reducer = known.reducers[bodies::key_of(program)];
-  if (reducer == nullptr) reducer = bodies::new_ordered_reducer(program);
-  return *reducer;
+  static Cache& known = *new Cache(INT_MAX);
+  const Key key = bodies::key_of(program);
+  if (!known.find<Known>(key)) known.insert(key, make<const Known>(bodies::in_order(program)));
+  return known.find<Known>(key)->reducer;
 }
 
 }  // namespace plait::detail::hlo::lowering

@@ -97,6 +97,7 @@ inline void add_functions(Rules& rules) {
       rules.add(join({prefix, function.name}), Sees::numbers, unary_rule(function.name, function.complex));
     }
   }
+  rules.add("mhlo.erf", Sees::numbers, unary_rule("erf", nullptr));
   // Unlike a composite, the op itself is defined by its decomposition, which is a few ULP from the true function.
   rules.add("chlo.sinh", Sees::numbers, defined_sinh);
   rules.add("chlo.cosh", Sees::numbers, defined_cosh);

@@ -154,6 +154,7 @@ PLAIT_API void add_other_dialect_rules(Rules& rules) {
   add("shape.num_elements",
       [](const Op& op) { return Values{scalar(DType::i64, product(op.symbols.sizes(op[0].real())))}; });
   add("shape.broadcast", broadcast_shapes);
+  add("shape.concat", [](const Op& op) { return Values{concat(flatten(op.operands), 0)}; });
   add("shape.cstr_broadcastable", [](const Op& op) { return Values(broadcast_shapes(op).size()); });
   add("shape.cstr_eq", require_equal_shapes);
   add("shape.assuming_all", [](const Op& /*op*/) { return Values(1); });

@@ -58,8 +58,8 @@ PLAIT_API void add_structure_rules(Rules& rules) {
   }
   // No pass rewrites a value, so a barrier has nothing to hold back; and one process holds every shard.
   for (const char* name :
-       {"stablehlo.optimization_barrier", "tensor.cast", "sdy.sharding_constraint", "sdy.reshard", "@Sharding",
-        "@LayoutConstraint", "@annotate_device_placement", "@xla.sdy.FuncResultSharding"}) {
+       {"stablehlo.optimization_barrier", "tensor.cast", "mhlo.copy", "sdy.sharding_constraint", "sdy.reshard",
+        "@Sharding", "@LayoutConstraint", "@annotate_device_placement", "@xla.sdy.FuncResultSharding"}) {
     rules.add(name, Sees::storage, [](const Op& op) { return op.operands; });
   }
 }

@@ -1,4 +1,4 @@
-// What a program may hold. The reader refuses more, so later passes may recurse over regions, tuples and attributes.
+// What a program may hold. More is refused, so later passes may recurse over regions, tuples and attributes.
 #pragma once
 
 #include <cstdint>
@@ -14,5 +14,15 @@ inline constexpr std::int64_t max_elements = std::int64_t{1} << 56;
 inline constexpr std::int64_t max_alias_parts = 1 << 16;
 /// Dense elements that are read as a list of settings. A splat could otherwise ask for any amount of memory.
 inline constexpr std::int64_t max_settings = 1 << 20;
+/// Of a file, which is held in memory while it is read.
+inline constexpr std::int64_t max_file_bytes = std::int64_t{1} << 35;
+
+// Calls are inlined, so a short text could ask for any amount of these.
+
+/// Calls and regions inside one another.
+inline constexpr int max_call_depth = 200;
+inline constexpr std::int64_t max_ops = 1'000'000;
+/// Those that lowering makes, whether or not a result needs them.
+inline constexpr std::int64_t max_nodes = 2'000'000;
 
 }  // namespace plait::detail::hlo

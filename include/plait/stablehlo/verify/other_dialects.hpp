@@ -95,6 +95,7 @@ inline constexpr Rule other_dialect_rules[] = {
     {"shape", "shape_of", "any|index|per_axis -> index", shape_of},
     {"shape", "const_shape", "-> index", constant_shape},
     {"shape", "broadcast", "index+ -> index", as_declared},
+    {"shape", "concat", "index index -> index", as_declared},
     {"shape", "to_extent_tensor", "index -> index", unchanged},
     {"shape", "num_elements", "index -> value", as_declared},
     {"shape", "get_extent dim", "any|index value -> value", size_along},
@@ -102,6 +103,10 @@ inline constexpr Rule other_dialect_rules[] = {
     {"shape", "assuming_all", "value* -> value", as_declared},
     {"shape", "assuming", "value -> value*", assuming, 1},
     {"shape", "assuming_yield", "value* ->", as_declared},
+
+    // TensorFlow leaves these in XLA's own dialect.
+    {"mhlo", "copy", "value -> value", unchanged},
+    {"mhlo", "erf", "float -> same", unchanged},
 
     {"sdy", "constant", "-> any", constant},
     {"sdy", "sharding_constraint reshard", "value -> value", unchanged},

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <plait/core/ref.hpp>
 #include <plait/stablehlo/verify/chlo.hpp>
 #include <plait/stablehlo/verify/collectives.hpp>
 #include <plait/stablehlo/verify/contraction.hpp>
@@ -33,7 +34,7 @@ struct KnownOp {
 };
 
 inline const KnownOp& known_op(const Operation& op) {
-  static const auto by_name = [] {
+  static const auto& by_name = forever([] {
     std::unordered_map<std::string, KnownOp> table;
     for (const std::span<const Rule> family : families) {
       for (const Rule& rule : family) {
@@ -42,7 +43,7 @@ inline const KnownOp& known_op(const Operation& op) {
       }
     }
     return table;
-  }();
+  }());
   const auto found = by_name.find(op.name);
   if (found == by_name.end()) fail_at(op.position, {"expected an op of StableHLO or CHLO, found ", in_quotes(op.name)});
   return found->second;

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include <plait/cpu/backend.hpp>
+#include <plait/stablehlo/syntax/limits.hpp>
 #include <plait/stablehlo/write/literal.hpp>
 
 namespace plait::detail::hlo::text {
@@ -34,7 +35,12 @@ PLAIT_API bool TensorType::is_static() const { return are_constant(shape); }
 
 PLAIT_API std::string of_type(const TensorType& type) {
   std::string spelled = "tensor<";
-  for (const Dim& size : type.shape) append(spelled, {size.is_constant() ? Word(size.value()) : "?", "x"});
+  int64_t room = max_elements;
+  for (const Dim& size : type.shape) {
+    append(spelled, {size.is_constant() ? Word(size.value()) : "?", "x"});
+    if (size.is_constant() && size.value() > 0) room /= size.value();
+  }
+  if (room == 0) fail({"to_text: ", detail::to_string(type.shape), " has more than ", max_elements, " elements"});
   const std::string_view name = name_of(type.dtype);
   if (!type.foreign.empty()) return join({spelled, type.foreign, ">"});
   if (name.starts_with('u')) return join({spelled, "ui", name.substr(1), ">"});

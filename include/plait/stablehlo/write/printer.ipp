@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <plait/core/transfer.hpp>
+#include <plait/stablehlo/syntax/limits.hpp>
 #include <plait/stablehlo/write/printer.hpp>
 
 namespace plait::detail::hlo::text {

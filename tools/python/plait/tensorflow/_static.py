@@ -1,6 +1,5 @@
 """Conversion for one shape, by the bridge that `jit_compile=True` uses."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,12 +9,6 @@ import tensorflow as tf
 from plait._elements import BY_NUMPY_NAME
 from plait._program import Program, load
 from plait.tensorflow._trace import NeedsTensorFlow, Trace
-
-#: The bridge leaves a few ops in XLA's own dialect.
-_FROM_MHLO = (
-    (r"= mhlo\.copy\b", "= stablehlo.convert"),
-    (r"= mhlo\.erf (%\S+) (?:\{.*\} )?: (tensor<\S+>)", r"= chlo.erf \1 : \2 -> \2"),
-)
 
 
 @dataclass(frozen=True)
@@ -62,6 +55,4 @@ def convert_static(trace: Trace) -> Converted:
     # XLA pads such a tensor to a bound.
     if "#stablehlo.bounds<" in text:
         raise NeedsTensorFlow("a size depends on the values of a tensor")
-    for pattern, replacement in _FROM_MHLO:
-        text = re.sub(pattern, replacement, text)
     return checked(trace, text)

@@ -1,4 +1,4 @@
-// Fresh processes, for what a process does only once. The program itself must not have used CUDA.
+// Fresh processes, for what a process does only once. For CUDA, the program itself must not have used it.
 #pragma once
 
 #include <doctest/doctest.h>

@@ -1,8 +1,10 @@
-// Keeps a user's text as text: on a terminal, in JSON and in XML.
+// Keeps a user's text as text: on a terminal, in JSON, in DOT and in XML.
 #pragma once
 
 #include <string>
 #include <string_view>
+
+#include <plait/core/config.hpp>
 
 namespace plait::detail {
 
@@ -28,7 +30,7 @@ inline bool is_printable(std::string_view bytes) {
 }
 
 /// With U+FFFD in place of each character that is not printable.
-inline std::string printable(std::string_view text) {
+inline PLAIT_COLD std::string printable(std::string_view text) {
   std::string out;
   while (!text.empty()) {
     std::size_t length = 1;
@@ -41,11 +43,26 @@ inline std::string printable(std::string_view text) {
   return out;
 }
 
-inline std::string json_string(std::string_view text) {
+inline PLAIT_COLD std::string json_string(std::string_view text) {
   std::string out = "\"";
   for (const char byte : printable(text)) {
     if (byte == '"' || byte == '\\') out += '\\';
     out += byte;
+  }
+  return out += '"';
+}
+
+/// Graphviz reads `&` as the start of an entity, and then a backslash as the start of an escape.
+inline PLAIT_COLD std::string dot_label(std::string_view lines, const char* line_break = "\\n") {
+  std::string out = "\"";
+  for (std::size_t end = 0; end != std::string_view::npos; lines.remove_prefix(end + 1)) {
+    end = lines.find('\n');
+    for (const char byte : printable(lines.substr(0, end))) {
+      if (byte == '"' || byte == '\\') out += '\\';
+      out += byte;
+      if (byte == '&') out += "amp;";
+    }
+    if (end != std::string_view::npos) out += line_break;
   }
   return out += '"';
 }
