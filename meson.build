@@ -28,8 +28,7 @@ engines = {
 }
 
 # Of the library, only <plait/stablehlo.hpp> needs Eigen. Without it, that front end's packages are left out.
-# The cross builds have no Eigen, and run no test that needs it.
-needs_eigen = standalone and (get_option('bench') or (get_option('tests') and not meson.is_cross_build()))
+needs_eigen = standalone and (get_option('bench') or get_option('tests'))
 eigen_dep = dependency(
   'eigen3',
   version: '>= 3.4',

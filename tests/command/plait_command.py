@@ -2,9 +2,10 @@
 
 import json
 import os
+import resource
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,16 @@ import numpy as np
 BUILD = Path(os.environ.get("PLAIT_BUILD_DIR", Path(__file__).parents[2] / "build"))
 
 
-def plait(*words: str | Path, status: int = 0) -> str:
+def plait(*words: str | Path, status: int = 0, caps: Mapping[int, int] | None = None) -> str:
     """What it prints. A failure must print only to the standard error, except that `check` lists what failed."""
-    finished = subprocess.run([BUILD / "plait", *words], capture_output=True, text=True, check=False, timeout=300)
+
+    def apply_caps() -> None:
+        for kind, cap in (caps or {}).items():
+            resource.setrlimit(kind, (cap, cap))
+
+    finished = subprocess.run(
+        [BUILD / "plait", *words], capture_output=True, text=True, check=False, timeout=300, preexec_fn=apply_caps
+    )
     assert finished.returncode == status, finished.stdout + finished.stderr
     if status == 0 or (status == 1 and words[0] == "check"):
         return finished.stdout

@@ -11,7 +11,7 @@ import pytest
 import xla
 from plait_command import BUILD
 
-GRAPHS = int(os.environ.get("PLAIT_SEED_COUNT", "40"))
+FIRST, GRAPHS = int(os.environ.get("PLAIT_FIRST_SEED", "0")), int(os.environ.get("PLAIT_SEED_COUNT", "40"))
 TYPES = ("bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64")
 FUNCTIONS = ("softmax", "static-softmax", "layout", "static-layout", "steered", "patterns", "custom")
 #: In units of the type's epsilon. XLA has math functions of its own, sums in another order, and contracts a*b+c.
@@ -62,6 +62,14 @@ def test_functions(written: Path, name: str) -> None:
     compare(written / name, ("plain", "simplified"), 1)
 
 
-@pytest.mark.parametrize("seed", range(GRAPHS))
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + GRAPHS))
 def test_random_graphs(written: Path, seed: int) -> None:
-    compare(written / f"random-{seed}", ("simplified" if seed % 2 else "plain",), 1)
+    """Their values are exact, and are those of the oracle."""
+    folder = written / f"portable-{seed}"
+    results = xla.run(
+        (folder / ("simplified.mlir" if seed % 2 else "plain.mlir")).read_text(), arrays(folder, "argument")
+    )
+    for found, expected in zip(results, arrays(folder, "result"), strict=True):
+        assert (found.dtype, found.shape) == (expected.dtype, expected.shape)
+        is_half = expected.dtype == jnp.bfloat16
+        np.testing.assert_array_equal(*(array.astype(float) if is_half else array for array in (found, expected)))

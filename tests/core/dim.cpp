@@ -121,6 +121,18 @@ bool is_true_to(const Sample& sample, const Sample& other, const std::vector<Sam
 
 }  // namespace
 
+TEST_CASE("a formula stays short where it can, and is refused before it would take too long") {
+  const Dim n = symbol(0, "n"), d = symbol(1, "d");
+  Dim windows = n;
+  for (int layer = 0; layer < 1000; ++layer) windows = max(windows - 2, Dim(0));
+  CHECK(windows == max(n - 2000, Dim(0)));
+  const auto grown = [&](auto step) {
+    for (Dim size = n;;) size = step(size);
+  };
+  CHECK_THROWS_WITH(grown([](const Dim& size) { return size * size; }), doctest::Contains("more than 65536 parts"));
+  CHECK_THROWS_WITH(grown([&](const Dim& size) { return size / d; }), doctest::Contains("nests more than 500"));
+}
+
 TEST_CASE("no rule changes the value of a random formula, and no proof is wrong") {
   std::mt19937 random(1);
   const auto below = [&](std::size_t count) { return static_cast<unsigned>(random() % count); };

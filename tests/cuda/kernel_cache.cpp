@@ -1,6 +1,8 @@
 // What is compiled when, and the cache on disk.
 #include <doctest/doctest.h>
+#include <sys/resource.h>
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -116,6 +118,26 @@ TEST_CASE("any changed or missing byte is a miss, as is another key's entry") {
   cache.store("key", payload);
   CHECK(cache.find("key").empty());
   CHECK(folder.files().size() == 1);
+}
+
+TEST_CASE("a full disk, or a kill during the write, leaves the old entry") {
+  const Folder folder;
+  const DiskCache cache(folder.path, 1 << 20);
+  cache.store("key", "old");
+  for (const bool is_killed : {false, true}) {
+    const std::string outcome = in_child([&] {
+      std::signal(SIGXFSZ, is_killed ? +[](int) { std::raise(SIGKILL); } : SIG_IGN);
+      // The system sends the signal only when not one byte fits.
+      const rlimit room = {is_killed ? 0U : 100U, 100};
+      setrlimit(RLIMIT_FSIZE, &room);
+      cache.store("key", std::string(1000, 'n'));
+      return "it goes on";
+    });
+    CHECK(outcome == (is_killed ? "the process died" : "it goes on"));
+    CHECK(cache.find("key") == "old");
+  }
+  cache.store("key", "new");
+  CHECK(cache.find("key") == "new");
 }
 
 TEST_CASE("the least recently used entries make room, and other files stay") {

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import signal
 import sys
 import threading
 import weakref
@@ -207,3 +208,22 @@ def test_python_runs_while_kernels_do():
     finally:
         sys.setswitchinterval(interval)
     assert results[0][0].numpy() == 20_000_000
+
+
+def test_a_signal_ends_an_endless_loop():
+    program = plait.load(COUNT)
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.05)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            program(np.int64(2**62))
+    finally:
+        signal.signal(signal.SIGALRM, before)
+    assert program(np.int64(3)) == 3
+
+
+def test_a_call_may_be_bounded_in_memory():
+    program, x = plait.load(ADD, max_bytes=10_000), np.ones(5_000, np.float32)
+    assert program(x[:100], x[:100])[0] == 2
+    with pytest.raises(plait.Error, match="max_bytes is 10000"):
+        program(x, x)

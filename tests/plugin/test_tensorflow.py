@@ -133,3 +133,13 @@ def test_errors_are_tensorflow_s_own():
     with pytest.raises(ValueError, match="Dimensions must be equal"):
         add(normal(2), normal(3))
     assert_same(add(tf.ones(1), tf.ones(3)), tf.fill([3], 2.0))
+
+
+def test_a_plain_export_loads_as_it_is():
+    @tf.function(jit_compile=True)
+    def function(x):
+        return tf.nn.softmax(tf.identity(tf.math.erf(x)) @ tf.transpose(x))
+
+    x = tf.random.stateless_normal((3, 4), (1, 2))
+    program = plait.load(function.experimental_get_compiler_ir(x)(stage="stablehlo"))
+    np.testing.assert_allclose(program(x.numpy()), function(x), rtol=1e-5)

@@ -1,5 +1,6 @@
 // The command line of `plait`, and its exit status.
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <functional>
 #include <new>
@@ -179,6 +180,8 @@ int complain(std::string_view message, const std::string& model) {
 
 int main(int count, char** words) {
   using namespace plait::cli;
+  // A write past the limit on a file's size then fails, as on a full disk, and the draft is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
   CommandLine line;
   try {
     line.parse(count, words);

@@ -39,8 +39,9 @@ class Build:
     options: tuple[str, ...] = ("-Dwerror=true",)
     #: Debian packages that it needs besides the usual ones.
     packages: tuple[str, ...] = ()
-    #: For `meson setup`, such as the compiler.
+    #: For Meson and Ninja, such as the compiler.
     env: tuple[tuple[str, str], ...] = ()
+    meson: str = "meson"
 
     @property
     def folder(self) -> Path:
@@ -69,7 +70,7 @@ class Build:
             if record.exists() and record.read_text() == state:
                 return
             again = ["--reconfigure"] if (self.folder / "meson-private/coredata.dat").exists() else []
-            require(["meson", "setup", *again, *options, self.folder], dict(self.env))
+            require([self.meson, "setup", *again, *options, self.folder], dict(self.env))
             record.write_text(state)
 
     def compile(self, targets: Sequence[str] = ()) -> list[str]:
@@ -77,7 +78,7 @@ class Build:
         targets = targets or ["all"]
         ninja = ["ninja", "-C", self.name]
         with self._lock():
-            if call([*ninja, "-j", str(CORES), "-k", "0", *targets]) == 0:
+            if call([*ninja, "-j", str(CORES), "-k", "0", *targets], dict(self.env)) == 0:
                 return []
             stale = [target for target in targets if "no work to do" not in capture([*ninja, "-n", target]).output]
             return stale or list(targets)

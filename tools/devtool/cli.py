@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from devtool import bench, command, consumers, embed, frameworks, gpu, lint, plugin, suites, toolkit
+from devtool import bench, command, consumers, embed, frameworks, gpu, hunt, lint, plugin, suites, toolkit
 from devtool.build import DOCTEST, Build
 from devtool.shell import Failure, call, say
 from devtool.tally import Tally
@@ -33,6 +33,7 @@ def parser() -> argparse.ArgumentParser:
     instead.add_argument("--cuda", action="store_true", help="all of tests/cuda, compiled by NVRTC and run on the CPU")
     instead.add_argument("--stablehlo", action="store_true", help="the plait command, and StableHLO's public programs")
     instead.add_argument("--sanitize", action="store_true", help="the tests under ASan and UBSan")
+    instead.add_argument("--threads", action="store_true", help="the tests in which threads meet, under TSan")
     instead.add_argument("--install", action="store_true", help="a program, built by each route of installation")
     instead.add_argument("--frameworks", action="store_true", help="an operator inside PyTorch and JAX; it takes 6 GB")
     instead.add_argument("--python", action="store_true", help="the Python package, in its frameworks; it takes 8 GB")
@@ -45,6 +46,7 @@ def parser() -> argparse.ArgumentParser:
     commands.add_parser("embed", help="embed text or token ids with a BERT model; see `tools/dev embed --help`")
     commands.add_parser("python", help="run Python with the source tree's package and the frameworks; it takes 8 GB")
     commands.add_parser("bench", help="run the benchmarks; see `tools/dev bench --help`")
+    commands.add_parser("hunt", help="search long for faults: fuzzing, sweeps and more; see `tools/dev hunt --help`")
     commands.add_parser("gpu", help="run the CUDA tests and benchmark on a GPU; see `tools/dev gpu --help`")
     return top
 
@@ -74,6 +76,7 @@ def run_tests(asked: argparse.Namespace) -> Tally:
         "cuda": partial(suites.cuda_suite, seeds=500 if asked.all else None),
         "stablehlo": partial(command.suite, exhaustive=asked.all),
         "sanitize": suites.sanitized_suite,
+        "threads": suites.threads_suite,
         "install": consumers.install_suite,
         "frameworks": frameworks.suite,
         "python": partial(plugin.suite, quick=asked.quick),
@@ -108,6 +111,8 @@ def dispatch(argv: list[str]) -> int:
         return embed.main(argv[1:])
     if argv[:1] == ["python"]:
         return plugin.main(argv[1:])
+    if argv[:1] == ["hunt"]:
+        return close(hunt.run(argv[1:]))
     if argv[:1] == ["gpu"]:
         return gpu.main(argv[1:])
     asked = parser().parse_args(argv)

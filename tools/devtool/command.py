@@ -1,7 +1,7 @@
 """The checks that go through the `plait` command, and the suite of `tools/dev test --stablehlo`."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from devtool.shell import capture, say
 from devtool.sources import chosen, find, read
 from devtool.tally import Check, Tally, counted, pytest_cases, run_checks, verdict
 
+DEFAULT = Build()
 #: What a test needs to have built besides the command.
 TARGETS = {
     "test_xla.py": ("tests/stablehlo-write", "tests/stablehlo-write_graphs"),
@@ -20,22 +21,23 @@ TARGETS = {
 EXHAUSTIVE = ("test_standalone_programs.py", "test_standalone_cuda.py")
 
 
-def built(*others: str) -> Path:
+def built(*others: str, build: Build = DEFAULT) -> Path:
     """Builds the command and the other targets, and returns the command."""
-    build = Build()
     build.provide("plait", *others)
     return build.folder / "plait"
 
 
-def own_programs(names: Sequence[str]) -> dict[str, Check]:
+def own_programs(
+    names: Sequence[str], build: Build = DEFAULT, env: Mapping[str, str] | None = None
+) -> dict[str, Check]:
     """Each self-checking program of the tests, fused and by plain loops."""
     files = chosen(find("tests/stablehlo/programs/*.mlir"), names)
     if not files:
         return {}
-    plait = built()
+    plait = built(build=build)
 
     def check(file: str) -> Tally:
-        runs = (capture([plait, "check", *flags, file]) for flags in ([], ["--reference"]))
+        runs = (capture([plait, "check", *flags, file], env) for flags in ([], ["--reference"]))
         return sum((counted(run, r"^\d+ passed, \d+ failed$") for run in runs), Tally())
 
     return {file: partial(check, file) for file in files}
@@ -57,6 +59,7 @@ def python_tests(names: Sequence[str], exhaustive: bool) -> dict[str, Check]:
         if needs_cuda and not toolkit.provide():
             say(f"Skipped: {file} needs the CUDA Toolkit, as `tools/dev test --cuda` does.")
             continue
+        install.apt(*(["strace"] if "strace" in read(file) else []))
         plait = built(*TARGETS.get(Path(file).name, ()))
         env = {"PLAIT_BUILD_DIR": str(plait.parent), "PYTHONPATH": "bench", "JAX_PLATFORMS": "cpu"}
         if needs_cuda:

@@ -23,6 +23,11 @@ SANITIZED = Build(
 # Tests ask for absurd sizes on purpose, and expect an exception.
 SANITIZER_SETTINGS = {"ASAN_OPTIONS": "allocator_may_return_null=1", "UBSAN_OPTIONS": "print_stacktrace=1"}
 
+THREADED = Build("build-threads", ("-Doptimization=1", "-Db_sanitize=thread"))
+#: The tests in which threads meet.
+THREAD_TESTS = ("threads.cpp", "stablehlo_bounds", "tests/cpu/team", "tests/runtime/cache", "tests/custom/opaque")
+LIBRARIES = "tests/header_only/libraries"
+
 #: What the default suite takes from tests/cuda, unless it is given names.
 CUDA_SAMPLE = ("tests/cuda/workloads.cpp", "tests/cuda/simulated/faults.cpp")
 
@@ -58,12 +63,27 @@ class Runner:
         return doctest_cases(finished)
 
 
-def check_header_only() -> Tally:
+def check_header_only(compiler: Sequence[str] = COMPILER) -> Tally:
     """Two files make one program with the README's command, and no build system."""
     with tempfile.TemporaryDirectory() as scratch:
         program = f"{scratch}/program"
-        built = capture([*COMPILER, *PLAIN_FLAGS, *WARNINGS, *find("tests/header_only/*.cpp"), "-o", program])
+        built = capture([*compiler, *PLAIN_FLAGS, *WARNINGS, *find("tests/header_only/*.cpp"), "-o", program])
         return verdict(capture([program]) if built.ok else built)
+
+
+def check_libraries(compiler: Sequence[str] = COMPILER) -> Tally:
+    """A program and two shared libraries that each hold the engine. With no optimiser, to be quick."""
+    command = [*compiler, *PLAIN_FLAGS, *WARNINGS, "-O0", "-fvisibility=hidden"]
+    with tempfile.TemporaryDirectory() as scratch:
+        program, *libraries = (f"{scratch}/{name}" for name in ("program", "first.so", "second.so"))
+        steps = [
+            [*command, "-shared", "-fPIC", f"-DNUMBER={number}", f"{LIBRARIES}/library.cpp", "-o", library]
+            for number, library in enumerate(libraries, 1)
+        ]
+        for step in [*steps, [*command, f"{LIBRARIES}/main.cpp", "-o", program], [program, *libraries]]:
+            if not (finished := capture(step)).ok:
+                break
+    return verdict(finished)
 
 
 def cuda_pages() -> list[str]:
@@ -85,6 +105,7 @@ def default_suite(names: Sequence[str]) -> Tally:
     install.apt(*PACKAGES, DOCTEST, EIGEN)
     without_meson: dict[str, Check] = {
         "tests/header_only": check_header_only,
+        LIBRARIES: check_libraries,
         **{source: partial(compile_fail.check_marks, ROOT / source) for source in find("tests/compile_fail/*.cpp")},
         "tests/compile_fail: fast-math": compile_fail.check_fast_math,
     }
@@ -131,6 +152,13 @@ def numpy_suite(names: Sequence[str]) -> Tally:
 def sanitized_suite(names: Sequence[str]) -> Tally:
     sources = chosen(sources_of("tests") + sources_of("fuzz"), names)
     return run_checks(Runner(SANITIZED, env=SANITIZER_SETTINGS).prepare(sources))
+
+
+def threads_suite(names: Sequence[str]) -> Tally:
+    # TSan needs its own layout of memory. Some tests start threads after a fork, and some exit among them.
+    settings = {"TSAN_OPTIONS": "die_after_fork=0 halt_on_error=1 atexit_sleep_ms=0"}
+    runner = Runner(THREADED, emulator=("setarch", "--addr-no-randomize"), env=settings)
+    return run_checks(runner.prepare(chosen(chosen(sources_of("tests"), THREAD_TESTS), names)))
 
 
 def target_suite(target: Target, names: Sequence[str]) -> Tally:

@@ -1,6 +1,8 @@
 // What the ring cannot do for a Dim: proving inequalities, and simplifying quotients, minima and maxima with them.
 #pragma once
 
+#include <utility>
+
 #include <plait/core/polynomial.hpp>
 
 namespace plait {
@@ -125,6 +127,16 @@ inline PLAIT_COLD Dim divide(const Dim& left, const Dim& right) {
 inline PLAIT_COLD Dim extreme(Atom::Kind kind, const Dim& left, const Dim& right) {
   if (proves_at_most(left, right)) return kind == Atom::Kind::smaller ? left : right;
   if (proves_at_most(right, left)) return kind == Atom::Kind::smaller ? right : left;
+  if (left.is_constant()) return extreme(kind, right, left);
+  // max(max(n, 0) - 2, 0) is max(n - 2, 0), so a chain of windows stays one level deep.
+  const List<Term>& terms = Polynomial::terms_of(left);
+  const Atom* inner = terms.size() == 1 && terms[0].coefficient == 1 ? operation_in(terms[0]) : nullptr;
+  if (right.is_constant() && inner != nullptr && inner->kind == kind && is_modest(left)) {
+    const int64_t shift = Polynomial::constant_of(left);
+    const auto [bound, rest] =
+        inner->left.is_constant() ? std::pair(inner->left, inner->right) : std::pair(inner->right, inner->left);
+    if (bound.is_constant()) return extreme(kind, rest + shift, extreme(kind, bound + shift, right));
+  }
   return Polynomial::compare(left, right) > 0 ? operation(kind, right, left) : operation(kind, left, right);
 }
 

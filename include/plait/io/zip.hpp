@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <plait/core/escape.hpp>
 #include <plait/io/file.hpp>
 
 namespace plait::detail::io {
@@ -51,6 +52,7 @@ class ZipRecord {
 };
 
 struct ZipEntry {
+  /// For messages: it is made printable.
   std::string name;
   std::int64_t flags = 0, method = 0, checksum = 0, packed_size = 0, size = 0, position = 0;
 };
@@ -81,7 +83,7 @@ inline void read_zip64_fields(ZipEntry& entry, ZipRecord extras) {
     ZipEntry entry = {.name = {}, .packed_size = record.skip(14).number(4), .size = record.number(4)};
     const std::int64_t name_size = record.number(2), extras_size = record.number(2);
     if (name_size > file.bytes_left()) break;
-    last = file.read_text(name_size, "a name");
+    last = printable(file.read_text(name_size, "a name"));
     read_zip64_fields(entry, ZipRecord(file.read_text(extras_size, "the header of " + last)));
     file.expect(entry.packed_size, last);
     position = file.size() - file.bytes_left() + entry.packed_size;
@@ -117,7 +119,7 @@ inline std::vector<ZipEntry> zip_entries(InputFile& file) {
                       .checksum = record.skip(4).number(4),
                       .packed_size = record.number(4),
                       .size = record.number(4)};
-    entry.name = file.read_text(record.number(2), "a name");
+    entry.name = printable(file.read_text(record.number(2), "a name"));
     ZipRecord extras(file.read_text(record.number(2), "an entry"));
     rest.position = file.size() - file.bytes_left() + record.number(2);
     entry.position = record.skip(8).number(4);

@@ -345,7 +345,7 @@ PLAIT_API Dims Symbols::sizes(Callback<Dims()> formulas, bool is_signed) {
     if (sources_.size() == symbol_count) {
       fail(
           {"expected sizes that follow from shapes, constants and small integer arguments, found one that depends on "
-           "other data"});
+           "other data, or whose formula is too long"});
     }
     findings_ = {};
   }

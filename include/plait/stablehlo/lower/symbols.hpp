@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -47,6 +48,8 @@ struct Facts {
   /// By symbol: a formula in others that have none, and the least value.
   std::map<int, Dim> solutions;
   std::map<int, int64_t> least;
+  /// The symbols that some solution may hold.
+  std::set<int> mentioned;
   /// The latest other formulas that are not negative.
   Dims not_negative;
   std::vector<Assertion> assertions;

@@ -160,7 +160,10 @@ PLAIT_API void Symbols::learn_zero(const Dim& difference) {
     const int id = term->factors[0]->id;
     const Dim solution = (to_dim(*term) - difference) * term->coefficient;
     facts_.solutions[id] = solution;
-    for (auto& [other, formula] : facts_.solutions) formula = plain(formula);
+    for_each_variable(solution, [&](const Atom& atom) { facts_.mentioned.insert(atom.id); });
+    if (facts_.mentioned.contains(id)) {
+      for (auto& [other, formula] : facts_.solutions) formula = plain(formula);
+    }
     return learn_not_negative(solution - facts_.least[id]);
   }
   // From n == 2*(n/2), a new symbol for the quotient makes n twice that.

@@ -28,7 +28,7 @@ PLAIT_API void Cursor::skip_space() {
       line_start_ = ++at_;
       ++line_;
     } else if (*at_ == '/' && peek(1) == '/') {
-      at_ += std::min(rest().find('\n'), rest().size());
+      at_ += std::min(rest().find_first_of("\r\n"), rest().size());
     } else {
       return;
     }

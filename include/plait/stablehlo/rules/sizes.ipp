@@ -1,6 +1,7 @@
 // Ops that read, set or assert sizes.
 #pragma once
 
+#include <plait/core/escape.hpp>
 #include <plait/graph/build.hpp>
 #include <plait/stablehlo/rules/families.hpp>
 
@@ -52,7 +53,8 @@ inline Values shape_assertion(const Op& op) {
   // With a value, the complaint is the whole message.
   if (values.empty()) values.push_back(0);
   const auto complaint = [&] {
-    return join({to_string(op.syntax.position), ": ", op.attributes.text("error_message", "a shape assertion failed")});
+    return join({to_string(op.syntax.position), ": ",
+                 printable(op.attributes.text("error_message", "a shape assertion failed"))});
   };
   if (op[0].rank() != 0 || op[0].real().type() != DType::boolean) fail({"expected a tensor<i1> to assert"});
   state(op.symbols, op[0].real(), complaint, values);

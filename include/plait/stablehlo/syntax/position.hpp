@@ -20,7 +20,7 @@ struct Position {
 /// "model.mlir:3:14"
 std::string to_string(const Position& position);
 
-/// Throws an Error that reads "model.mlir:3:14: words".
+/// Throws an Error that reads "model.mlir:3:14: words". The words may quote the program, so they are made printable.
 [[noreturn, gnu::cold]] void fail_at(const Position& position, Words words);
 
 /// For a message: in quotes, cut short, and with anything unprintable escaped.

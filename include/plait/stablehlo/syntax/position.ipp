@@ -1,5 +1,6 @@
 #pragma once
 
+#include <plait/core/escape.hpp>
 #include <plait/stablehlo/syntax/position.hpp>
 
 namespace plait::detail::hlo {
@@ -10,7 +11,7 @@ PLAIT_API std::string to_string(const Position& position) {
 }
 
 PLAIT_API PLAIT_COLD void fail_at(const Position& position, Words words) {
-  fail({to_string(position), ": ", join(words)});
+  fail({to_string(position), ": ", printable(join(words))});
 }
 
 PLAIT_API PLAIT_COLD std::string in_quotes(std::string_view text) {
