@@ -2,6 +2,7 @@
 
 import os
 import resource
+from collections.abc import Callable
 from pathlib import Path
 
 import large_programs as large
@@ -61,5 +62,5 @@ def test_an_array_that_claims_more_than_it_holds(tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("family", large.FAMILIES, ids=lambda family: family.__name__)
-def test_a_large_program_below_the_limits(family, tmp_path: Path) -> None:
+def test_a_large_program_below_the_limits(family: Callable[[int], str], tmp_path: Path) -> None:
     assert " kernel" in plait("explain", saved(tmp_path / "model.mlir", family(10_000)), caps=CAPS)

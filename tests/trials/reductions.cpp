@@ -45,13 +45,12 @@ Built back_to(DType type, const Built& total) { return as(total, type == DType::
 const Reducer& latest_not_zero() {
   static const Reducer reducer = [] {
     constexpr DType type = DType::i32;
-    const Program &test = op_program("not_equal", {type, type}),
-                  &choice = op_program("where", {DType::boolean, type, type});
+    const Program *test = find_op("not_equal", {type, type}), *choice = find_op("where", {DType::boolean, type, type});
     Reducer made{.name = "latest", .body = {}, .identity = {Scalar{.type = type}}, .keeps_order = true};
     const Register before = trace_input(made.body, type), next = trace_input(made.body, type);
-    const Register counts = trace_op(*test.code[0].op, {next, trace_constant(made.body, {.type = type})});
-    made.body.results = {trace_op(*choice.code[0].op, {counts, next, before}).index};
-    made.blocks = {nullptr, test.block, choice.block};
+    const Register counts = trace_op(*test->code[0].op, {next, trace_constant(made.body, {.type = type})});
+    made.body.results = {trace_op(*choice->code[0].op, {counts, next, before}).index};
+    made.blocks = {nullptr, test->block, choice->block};
     return made;
   }();
   return reducer;

@@ -1,4 +1,4 @@
-"""`tools/dev hunt faults`: plants each fault of tests/faults/planted.toml in a copy of the tree, and runs quick tests."""
+"""`tools/dev hunt faults`: plants each fault of tests/faults/planted.toml in a copy of the tree, and tests that."""
 
 import shutil
 import tempfile

@@ -65,8 +65,8 @@ class Ref {
 /// For a static that is never destroyed: other threads, and the user's destructors, may use it while the process ends.
 /// It is built first, so that a failure on the way leaks nothing.
 template <class T>
-const T& forever(T value) {
-  return *new T(std::move(value));
+const T* forever(T value) {
+  return new T(std::move(value));
 }
 
 template <class T, class... Arguments>

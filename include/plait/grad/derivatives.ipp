@@ -57,8 +57,8 @@ PLAIT_COLD List<Derivative> trace_all(OpList<Ops...> /*ops*/) {
 }  // namespace derivatives
 
 PLAIT_API const Program* find_derivative(std::string_view op, DType type) {
-  static const auto& of_floats = forever(derivatives::trace_all<float>(PLAIT_LISTED_OPS{}));
-  static const auto& of_doubles = forever(derivatives::trace_all<double>(PLAIT_LISTED_OPS{}));
+  static const auto& of_floats = *forever(derivatives::trace_all<float>(PLAIT_LISTED_OPS{}));
+  static const auto& of_doubles = *forever(derivatives::trace_all<double>(PLAIT_LISTED_OPS{}));
   for (const derivatives::Derivative& derivative : type == DType::f64 ? of_doubles : of_floats) {
     if (derivative.op == op) return &derivative.program;
   }

@@ -64,12 +64,12 @@ struct CustomRule<TypeList<Ts...>, std::index_sequence<K...>, called, Initial, S
       const State a{{{trace_input(merge, dtype_of<Ts>)}}...}, b{{{trace_input(merge, dtype_of<Ts>)}}...};
       const State both = merged(a, b);
       merge.results = {field<K>(both).held.index...};
-      static const Reducer& step = forever(TypedReducer<CustomRule, Accumulators, Elements>::make());
+      static const Reducer& step = *forever(TypedReducer<CustomRule, Accumulators, Elements>::make());
       spares_merge = fails_on_empty(step, merge);
 
       Reducer made = TypedReducer<Merging, Accumulators>::make();
       made.step = &step;
-      return forever(std::move(made));
+      return *forever(std::move(made));
     }();
     return merging;
   }

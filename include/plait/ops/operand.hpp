@@ -27,9 +27,12 @@ concept CppScalar = std::is_arithmetic_v<std::remove_cvref_t<A>> || OneOf<std::r
 template <class S>
 concept FloatingScalar = std::is_floating_point_v<S> || Half<S>;
 
+template <class... Ts>
+struct LastOf : decltype((..., std::type_identity<Ts>{})) {};
+
 /// The element type of the result of `Op`, on operands of these types.
 template <class Op, class... Ts>
-using ResultOf = typename Op::template Result<typename decltype((..., std::type_identity<Ts>{}))::type>;
+using ResultOf = typename Op::template Result<typename LastOf<Ts...>::type>;
 
 template <Element T, class S>
 PLAIT_INLINE T convert_scalar(S scalar) {

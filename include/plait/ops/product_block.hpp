@@ -148,12 +148,12 @@ const Reducer& product_reducer() {
   static constexpr ProductLoops loops = Patches<T>::loops();
   static const Reducer& reducer = []() -> const Reducer& {
     static const Reducer& step =
-        forever(TypedReducer<SumOfProducts, Record<Field<0, T>>, Record<Field<0, T>, Field<1, T>>>::make());
+        *forever(TypedReducer<SumOfProducts, Record<Field<0, T>>, Record<Field<0, T>, Field<1, T>>>::make());
     Reducer sum = reducer_of<Sum, T>();
     sum.name = SumOfProducts::name;
     sum.step = &step;
     sum.product = &loops;
-    return forever(std::move(sum));
+    return *forever(std::move(sum));
   }();
   return reducer;
 }

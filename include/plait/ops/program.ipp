@@ -26,7 +26,7 @@ PLAIT_API PLAIT_COLD const Program& trace_map(void (*record)(Program&), Block bl
   Program program;
   record(program);
   program.block = block;
-  return forever(std::move(program));
+  return *forever(std::move(program));
 }
 
 PLAIT_API PLAIT_COLD const NamedCall* call_at(const Program& program, int index) {

@@ -140,7 +140,7 @@ struct ArgMax : Search<ArgMax, Max, Greater> {
 /// T is the type of the accumulator, to which the caller has cast the elements.
 template <class Rule, class T>
 const Reducer& reducer_of() {
-  static const Reducer& reducer = forever(Rule::template Typed<T>::make());
+  static const Reducer& reducer = *forever(Rule::template Typed<T>::make());
   return reducer;
 }
 
@@ -150,7 +150,7 @@ const Reducer& sum_with_loops() {
   static const Reducer& reducer = []() -> const Reducer& {
     Reducer sum = reducer_of<Sum, T>();
     sum.loops = &Summation<T>::loops;
-    return forever(std::move(sum));
+    return *forever(std::move(sum));
   }();
   return reducer;
 }

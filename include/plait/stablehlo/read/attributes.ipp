@@ -10,7 +10,7 @@
 namespace plait::detail::hlo::reading {
 
 PLAIT_API Attribute integer_attribute(std::int64_t value, const Position& position) {
-  static const Type& i64 = forever(Type::scalar(Primitive::i64));
+  static const Type& i64 = *forever(Type::scalar(Primitive::i64));
   return Attribute({.kind = Attribute::Kind::integer, .position = position, .integer = value, .type = i64});
 }
 

@@ -160,7 +160,7 @@ inline Steps steps_of(std::string_view pattern) {
 }
 
 PLAIT_API bool Draft::read_pretty() {
-  static const auto& steps_by_op = forever([] {
+  static const auto& steps_by_op = *forever([] {
     std::unordered_map<std::string, Steps> table;
     for (const PrettyForm& form : pretty_forms) {
       const Steps steps = steps_of(form.pattern);

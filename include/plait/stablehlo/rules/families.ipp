@@ -5,7 +5,7 @@
 namespace plait::detail::hlo::lowering {
 
 PLAIT_API const Rules& all_rules() {
-  static const Rules& table = forever([] {
+  static const Rules& table = *forever([] {
     Rules rules;
     add_structure_rules(rules);
     add_extension_rules(rules);

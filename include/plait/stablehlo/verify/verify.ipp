@@ -34,7 +34,7 @@ struct KnownOp {
 };
 
 inline const KnownOp& known_op(const Operation& op) {
-  static const auto& by_name = forever([] {
+  static const auto& by_name = *forever([] {
     std::unordered_map<std::string, KnownOp> table;
     for (const std::span<const Rule> family : families) {
       for (const Rule& rule : family) {
