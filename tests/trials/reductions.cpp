@@ -150,7 +150,9 @@ Built steer(Builder& b, const Built& x, int axis) {
     const NodeRef last = size_node(x.shape()[axis] - 1);
     return {take_node(x.node, op_node("clip", {indices.node, number(0, DType::i64), last}), axis), x.bound};
   }
-  if ((kind == 4 || (kind == 5 && b.limit() > 1'000)) && !b.is_linear && b.style() != Style::smooth) {
+  // XLA takes the body of a long scan to commute.
+  const bool may_keep_order = b.style() == Style::exact || b.style() == Style::written;
+  if ((kind == 4 || (kind == 5 && b.limit() > 1'000)) && !b.is_linear && may_keep_order) {
     return {scan_node(latest_not_zero(), 0, {as(x, DType::i32).node}, axis)};
   }
   const int along = kind < 7 ? axis : 0;

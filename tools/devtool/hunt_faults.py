@@ -51,7 +51,7 @@ class Tree:
             shutil.copy(ROOT / name, root)
         for name in FOLDERS:
             shutil.copytree(ROOT / name, root / name)
-        require(["meson", "setup", "-Dtests=true", "-Doptimization=1", "-Dtoolkit=", root / "build", root], self._env)
+        require(["meson", "setup", "-Dtests=true", "-Doptimization=0", "-Dtoolkit=", root / "build", root], self._env)
 
     def run(self, test: str) -> Finished:
         require(["ninja", "-C", self._root / "build", target_of(test)], self._env)

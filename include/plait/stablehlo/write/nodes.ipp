@@ -174,8 +174,8 @@ class NodePrinter {
     if (length == 0) return printer_.convert(operands[number], {node.type, node.shape});
     const Dims ones(node.rank(), 1);
     Dims window = ones, padding(2 * node.rank());
-    window[node.axis] = length;
-    padding[2 * node.axis] = length - 1;
+    window[node.axis] = max(length, Dim(1));  // No window may be empty, though the axis may.
+    padding[2 * node.axis] = window[node.axis] - 1;
 
     List<Scalar> identities = reducer.identity;
     if (reducer.keeps_order) {
