@@ -8,6 +8,7 @@
 #include <iterator>
 #include <vector>
 
+#include <plait/complex.hpp>
 #include <plait/npy.hpp>
 
 namespace {
@@ -111,6 +112,15 @@ TEST_CASE("every version, order and byte order loads") {
     CHECK(loaded.shape() == Shape{2, 3});
     CHECK(elements(loaded) == std::vector<std::int16_t>{1, 2, 3, 4, 5, 262});
   }
+}
+
+TEST_CASE("complex elements in Fortran order keep their parts together") {
+  const Folder folder;
+  const float parts[] = {1, -1, 3, -3, 2, -2, 4, -4};
+  const auto loaded = load_npy<std::complex<float>>(
+      folder.holding(npy(header("'<c8'", "(2, 2)", "True"), {reinterpret_cast<const char*>(parts), sizeof parts})));
+  CHECK(loaded(0, 1) == std::complex<float>(2, -2));
+  CHECK(loaded(1, 0) == std::complex<float>(3, -3));
 }
 
 TEST_CASE("headers from other writers load") {

@@ -58,3 +58,20 @@ TEST_CASE("a repeat may write over an argument") {
   f.into(c)(x, a, b, c);
   CHECK(identical(c, wanted));
 }
+
+TEST_CASE("a kernel that reads its tensors in another pattern, or stores along other axes, is no repeat") {
+  using namespace detail;
+  const auto step = [](int first_slot, int read_again, const List<int>& axes) {
+    Step made{.reads = {first_slot, first_slot + 1}, .writes = {first_slot + 2}, .kernel = {}, .node = {}};
+    for (const int read : {0, 1, read_again}) {
+      made.kernel.values[made.kernel.values.push_back({})].slot = first_slot + read;
+    }
+    made.kernel.stores = {{.value = 2, .slot = first_slot + 2, .axes = axes}};
+    return made;
+  };
+  List<Step> steps = {step(0, 0, {0, 1}), step(3, 1, {0, 1}), step(6, 0, {1, 0}), step(9, 0, {0, 1})};
+  find_repeats(steps);
+  CHECK(steps[1].repeats == -1);
+  CHECK(steps[2].repeats == -1);
+  CHECK(steps[3].repeats == 0);
+}
