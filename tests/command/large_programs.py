@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 V = "tensor<?xf32>"
 M = "tensor<?x?xf32>"
 S = "tensor<i64>"
+PRODUCT = "%v{j} = stablehlo.dot_general %v{i}, %v0, contracting_dims = [1] x [0] : ({T}, {T}) -> {T}"
 
 
 def function(name: str, arguments: str, lines: Iterable[str], results: dict[str, str]) -> str:
@@ -37,8 +38,7 @@ def reductions(count: int) -> str:
 
 
 def products(count: int) -> str:
-    step = "%v{j} = stablehlo.dot_general %v{i}, %v0, contracting_dims = [1] x [0] : ({T}, {T}) -> {T}"
-    return repeated(count, M, step)
+    return repeated(count, M, PRODUCT)
 
 
 def reshapes(count: int) -> str:

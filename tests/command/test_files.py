@@ -50,6 +50,12 @@ def test_text(name: str) -> None:
     assert doubled() == (2 * X).tolist()
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_an_error_has_its_line(ending: str) -> None:
+    Path("model.mlir").write_bytes(PLAIN.replace("return %y", "return %z").replace("\n", ending).encode())
+    assert plait("verify", "model.mlir", status=1).startswith("model.mlir:3:")
+
+
 @pytest.mark.parametrize("name", ARRAYS)
 def test_arrays(name: str) -> None:
     np.save("x.npy", ARRAYS[name])
@@ -70,22 +76,24 @@ def test_what_is_ambiguous_names_the_cause_and_the_cure() -> None:
     words = ("run", "model.mlir", "x.npy", "by.npy", "-o", "out")
     np.save("x.npy", X.astype(np.float64))
     assert "it holds f64, but argument 0 is tensor<?x2xf32>; save array.astype(np.float32)" in plait(*words, status=1)
+    np.save("x.npy", X.astype(np.longdouble))
+    assert "it holds long doubles; save array.astype(np.float64)" in plait(*words, status=1)
     Path("model.mlir").write_text(PLAIN, "utf-16")
     assert "Save the file as UTF-8" in plait(*words, status=1)
     assert "found a binary file" in plait("run", "by.npy", "-o", "out", status=1)
 
 
-def test_names_stay_text() -> None:
+def test_names_stay_out_of_generated_text() -> None:
     name = r'"a.\22]; \0A#error \5C\0A*/ <b>&amp; \FF\1B"'
     text = PLAIN.replace("func.func @main", f"func.func private @{name}") + (
         "func.func @main(%x: tensor<?x2xf32>, %by: tensor<f32>) -> tensor<?x2xf32> {\n"
-        f"  %y = stablehlo.composite {name} %x, %by {{decomposition = @{name}}}\n"
+        f'  %y = stablehlo.composite "a.b" %x, %by {{decomposition = @{name}}}\n'
         "    : (tensor<?x2xf32>, tensor<f32>) -> tensor<?x2xf32>\n"
         "  return %y : tensor<?x2xf32>\n}"
     )
     saved(Path("odd.mlir"), text)
     assert doubled("odd.mlir") == (2 * X).tolist()
-    assert '&amp; \ufffd\ufffd"' in plait("verify", saved(Path("bad.mlir"), text.replace('"a.', '"')), status=1)
+    assert '&amp; \ufffd\ufffd"' in plait("verify", saved(Path("bad.mlir"), text.replace('"a.b"', name)), status=1)
     assert json.loads(plait("explain", "odd.mlir", "--json"))["kernels"] == 1
     for options in (["--dot"], ["--source", "cuda"]):
         assert plait("explain", "odd.mlir", *options) == plait("explain", "model.mlir", *options)

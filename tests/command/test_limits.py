@@ -17,14 +17,20 @@ DIVIDED = "%s{i} = stablehlo.add %v{i}, %v0 : {T}\n%v{j} = stablehlo.divide %s{i
 BRANCHED = """%a{i} = stablehlo.divide %v{i}, %other : {T}
 %b{i} = stablehlo.divide %other, %v{i} : {T}
 %v{j} = stablehlo.add %a{i}, %b{i} : {T}"""
+GROUPED = """%v1 = "stablehlo.collective_broadcast"(%v0)
+  {{replica_groups = dense<0> : tensor<1000000x1000000xi64>}} : ({T}) -> {T}"""
 RANK_13 = f"tensor<{'1x' * 13}f32>"
 
 PAST_A_LIMIT = {
     "rank": (large.function("main", f"%x: {RANK_13}", [], {"%x": RANK_13}), "up to 12 axes"),
+    "the rank of a type": (f"func.func @main(%x: tensor<{'1x' * 65}f32>)", "64"),
+    "aliases": ("#a0 = [1]\n" + "".join(f"#a{at + 1} = [#a{at}, #a{at}]\n" for at in range(60)), "65536"),
+    "settings": (large.repeated(1, V, GROUPED), "1048576"),
     "nesting": ("func.func @main() {" + '"a.b"() ({' * 1_000_000, "at most 100 levels"),
     "recursion": (large.repeated(1, V, "%v1 = call @main(%v0) : ({T}) -> {T}"), "more than 200 deep"),
     "ops": (large.doubling_calls(60, "stablehlo.negate %x"), "more than 1000000 ops"),
     "nodes": (large.doubling_calls(60, f"chlo.zeta %x, %x : {V}, {V} -> {V} //"), "more than 2000000 nodes"),
+    "small products": (large.repeated(100_000, "tensor<4x4xf32>", large.PRODUCT), "more than 2000000 nodes"),
     "elements": ("func.func @main(%x: tensor<4294967296x4294967296xi8>)", "elements"),
     "a wide size": (large.size_formula(60, SQUARED), "too long"),
     "a deep size": (large.size_formula(100_000, DIVIDED), "too long"),
@@ -51,6 +57,7 @@ def test_a_result_that_is_too_large(tmp_path: Path) -> None:
     words = ("run", saved(tmp_path / "model.mlir", text), "-o", tmp_path / "out")
     assert "cannot allocate 40000000000 bytes" in plait(*words, status=1, caps=CAPS)
     assert "max_bytes is 2147483648" in plait(*words, "--max-bytes", "2GiB", status=1, caps=CAPS)
+    assert "--max-bytes" in plait(*words, "--max-bytes", "-1", status=2)
     assert not (tmp_path / "out").exists()
 
 

@@ -46,7 +46,9 @@ TEST_CASE("random graphs agree with the oracle") { try_seeds(Seeds(3'000), {}, o
 
 TEST_CASE("the usual seeds reach every op, type, rule and schedule") {
   std::set<std::string> seen;
-  for (std::uint64_t seed = 0; seed < 3'000; ++seed) note_plan({.seed = seed}, seen);
+  for (std::uint64_t seed = 0; seed < 3'000; ++seed) {
+    if (usual_style(seed) == Style::exact) note_plan({.seed = seed}, seen);
+  }
   std::vector<std::string> wanted = {"no elements",   "one element", "in tiles of", "; then",         "scan along",
                                      "scan in order", "each in",     "scatter of",  "its own kernel", "with copies"};
   for (const char* file : {"rules.ipp", "plan.ipp"}) std::ranges::copy(reasons_in(file), std::back_inserter(wanted));

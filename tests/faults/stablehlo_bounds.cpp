@@ -52,6 +52,41 @@ TEST_CASE("another thread cancels, and the next call works") {
   CHECK(works);
 }
 
+TEST_CASE("a kernel that would take days is cancelled, on any number of threads") {
+  const auto total = compile([](Dim count) { return sum(iota(count) * iota(count)); }, size_arg("count"));
+  for (const int threads : {1, 4}) {
+    set_threads(threads);
+    int asked = 0;
+    CHECK_THROWS_AS(total.with({.cancelled = [&] { return ++asked == 3; }})(1'000'000'000'000'000), Cancelled);
+    CHECK(asked == 3);
+    const auto throws = [&] { return ++asked > 5 ? throw std::range_error("the host's own") : false; };
+    CHECK_THROWS_AS(total.with({.cancelled = throws})(1'000'000'000'000'000), std::range_error);
+    CHECK(total.with({.cancelled = [] { return false; }})(1'000'000).item() == 333'332'833'333'500'000);
+  }
+}
+
+TEST_CASE("a transform builds no table before it is refused") {
+  const stablehlo::Program program = stablehlo::parse(R"(
+    func.func @main(%x: tensor<f32>) -> tensor<549755813889xcomplex<f32>> {
+      %0 = stablehlo.broadcast_in_dim %x, dims = [] : (tensor<f32>) -> tensor<1099511627777xf32>
+      %1 = stablehlo.fft %0, type = RFFT, length = [1099511627777]
+         : (tensor<1099511627777xf32>) -> tensor<549755813889xcomplex<f32>>
+      return %1 : tensor<549755813889xcomplex<f32>>
+    })");
+  check_refused([&] { program.with({.max_bytes = 1 << 20})({1.0F}); }, {"max_bytes is 1048576"});
+}
+
+TEST_CASE("a bound holds for an argument that is an expression, for a copy, and after other options") {
+  const auto total = compile([](auto x) { return sum(x); }, arg<float>("n, m")).with({.max_bytes = 1 << 20});
+  const auto same = compile([](auto x) { return x; }, arg<float>("n")).with({.max_bytes = 100});
+  const Tensor<float> x({3'000});
+  check_refused([&] { total(x(range(), newaxis) * x); }, {"max_bytes is 1048576"});
+  check_refused([&] { to(x, Device::cpu(), {.max_bytes = 100}); }, {"max_bytes is 100"});
+  check_refused([&] { same.reference(x); }, {"max_bytes is 100"});
+  check_refused([&] { same.with({.threads = 1})(x); }, {"max_bytes is 100"});
+  CHECK_NOTHROW(same.with({.max_bytes = 1 << 20})(x));
+}
+
 TEST_CASE("a call that needs more than max_bytes is refused before it allocates") {
   const stablehlo::Program program = stablehlo::parse(R"(
     func.func @main(%size: tensor<1xi64>) -> tensor<?xi64> {

@@ -28,7 +28,7 @@ struct Statement {
 
   /// As an argument, if it is a constant: "%x: tensor<4xf32>".
   std::string as_argument() const {
-    if (text.find("= stablehlo.constant ") == std::string::npos) return "";
+    if (text.find("= stablehlo.constant ") > text.find('\n')) return "";
     const std::size_t type = text.rfind(": tensor<");
     return *defined().begin() + text.substr(type, text.size() - 1 - type);
   }

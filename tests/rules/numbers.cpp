@@ -131,6 +131,11 @@ TEST_CASE("a sum that is computed more than once is blocked too") {
   const auto [least, most] = eval(min(counts, 0), max(counts, 1));
   CHECK(least(0) == 20'000'000);
   CHECK(most(1) == 20'000'000);
+
+  const Expr<float> fractions = sum(ones(range(), newaxis, range()) * ones * 0.09F * row, -1);
+  const auto [low, high] = eval(min(fractions, 0), max(fractions, 1));
+  CHECK(low(0) == high(1));
+  CHECK(std::abs(static_cast<double>(low(0)) / (20'000'000 * static_cast<double>(0.09F)) - 1) < 1e-5);
 }
 
 }  // namespace

@@ -206,13 +206,14 @@ TEST_CASE("explain gives axes, formulas and bytes, and runs nothing") {
   CHECK(spent.bytes_allocated == 0);
 }
 
-TEST_CASE("a name stays text in JSON and DOT") {
+TEST_CASE("a name stays text in JSON, in DOT and on a terminal") {
   const auto report = detail::make<detail::Report>();
   report->kernels.push_back({});
   report->kernels[0].values.push_back("say \"\\N\"]; &lt; \xFF\t\n");
   const Explanation explanation(report);
   check_has(explanation.json(), {R"("values": ["say \"\\N\"]; &lt; ���"])"});
-  check_has(explanation.dot(), {R"(say \"\\N\"]; &amp;lt; ��\l\l"];)"});
+  check_has(explanation.dot(), {R"(say \"\\N\"]; &amp;lt; ���\l"];)"});
+  check_has(explanation.text(), {"&lt; ���\n"});
 }
 
 }  // namespace

@@ -52,11 +52,16 @@ Built pairs(Builder& b, const Built& x) {
 /// kernels compute the two.
 Built finds_its_least(Builder& b, const Built& x) {
   const DType type = b.random.one_in(4) ? DType::f64 : DType::f32;
-  const Built small = b.tamed(as(x, type)), other = b.tamed(b.other_like(type, x.shape()));
+  // A long sum has a schedule of its own.
+  const int more = b.count_of(x.shape()) <= 60 ? b.random.among({0, 70, 300, 2'100}) : 0;
+  const auto lengthened = [&](const Built& y) {
+    return Built{pad_node(y.node, x.rank() - 1, more, 0, number(1, type))};
+  };
+  const Built small = lengthened(b.tamed(as(x, type))), other = lengthened(b.tamed(b.other_like(type, x.shape())));
   const auto fractions = [&](const Built& y, double scale, int axis) {
     const NodeRef finite = op_node("where", {op_node("isfinite", {y.node}), y.node, number(1, type)});
     return layout_node(op_node("fma", {finite, number(scale, type), number(0.1, type)}),
-                       expand_dims_layout(x.shape(), axis));
+                       expand_dims_layout(y.shape(), axis));
   };
   const NodeRef terms = op_node("mul", {fractions(small, 0.37, -2), fractions(other, 0.71, -3)});
   const auto along = [&](const char* name, const NodeRef& y, int axis) {

@@ -37,16 +37,20 @@ Outcome shrunk(Recipe recipe, const Judge& judge) {
 }
 
 void try_seeds(Seeds seeds, std::optional<Style> style, const Judge& judge) {
-  int faults = 0;
+  int passes = 0, faults = 0;
   for (std::uint64_t seed = seeds.first; seed < seeds.first + seeds.count && faults < 5; ++seed) {
     CAPTURE(seed);
-    const Recipe recipe{.seed = seed, .style = style.value_or(seed % 8 == 7 ? Style::smooth : Style::exact)};
+    const Recipe recipe{.seed = seed, .style = style.value_or(usual_style(seed))};
     const Outcome outcome = judge(recipe);
-    if (outcome.fault.empty()) continue;
+    if (outcome.fault.empty()) {
+      ++passes;
+      continue;
+    }
     ++faults;
     const std::string smallest = shrunk(recipe, judge).fault;
     FAIL_CHECK((smallest.empty() ? "it fails only now and then: " + outcome.fault : smallest));
   }
+  MESSAGE("seeds: ", passes, " passed, ", faults, " failed");
   CHECK(faults == 0);
 }
 

@@ -40,8 +40,9 @@ struct Seeds {
   std::uint64_t first, count;
 };
 
-/// Fails the doctest case for each seed that `judge` faults, up to a few, and shows it shrunk. With no style, every
-/// eighth is smooth and the rest are exact.
+inline Style usual_style(std::uint64_t seed) { return seed % 8 == 7 ? Style::smooth : Style::exact; }
+
+/// Fails the doctest case for each seed that `judge` faults, up to a few, and shows it shrunk.
 void try_seeds(Seeds seeds, std::optional<Style> style, const Judge& judge);
 
 }  // namespace trials

@@ -148,8 +148,9 @@ class CommandLine : public CLI::App {
     App& added = on_model(name, summary, example, action);
     added.add_option("inputs", request.files, "A .npy file for each of the first arguments");
     add_weights(added);
-    added.add_option("--max-bytes", request.options.max_bytes, "Refuse a call that needs more memory, such as 2GiB")
+    added.add_option("--max-bytes", request.options.max_bytes, "Refuse a call that needs more memory, such as 1500MiB")
         ->transform(CLI::AsSizeValue(true))
+        ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""))
         ->type_name("SIZE");
     return added;
   }

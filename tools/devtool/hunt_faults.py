@@ -18,8 +18,8 @@ from devtool.tally import Tally, complaints, run_checks
 
 FILES = ("meson.build", "meson_options.txt", "README.md")
 FOLDERS = ("include", "src", "tests", "tools", "bench", "docs", "examples", "packaging")
-#: A fault that makes a test run this long is caught.
-PATIENCE = 120
+#: A test that is stopped after this long has caught nothing: the machine may only be busy.
+PATIENCE = 300
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,10 @@ class Tree:
             (self._root / fault.file).write_text(sound)
 
 
+def has_failed(finished: Finished) -> bool:
+    return not finished.ok and not finished.output.endswith(f"stopped after {PATIENCE} s\n")
+
+
 def hunt(names: Sequence[str]) -> Tally:
     install.apt(*PACKAGES, DOCTEST, EIGEN)
     faults = [fault for fault in planted() if not names or any(name in fault.name for name in names)]
@@ -80,7 +84,7 @@ def hunt(names: Sequence[str]) -> Tally:
         tree = idle.get()
         try:
             with tree.with_fault(fault):
-                catcher = next((test for test in fault.tests if not tree.run(test).ok), None)
+                catcher = next((test for test in fault.tests if has_failed(tree.run(test))), None)
         finally:
             idle.put(tree)
         if catcher is None:

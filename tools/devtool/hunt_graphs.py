@@ -7,9 +7,11 @@ from functools import partial
 from devtool import frameworks, stand_in
 from devtool.build import Build
 from devtool.shell import Command, capture
-from devtool.tally import Tally, run_checks
+from devtool.tally import Tally, counted, run_checks
 
 Launch = tuple[Command, Mapping[str, str]]
+#: What a doctest program says of its seeds, or pytest of its cases.
+SEEDS_OR_CASES = r"MESSAGE: seeds: .*|^\d+ (?:passed|failed).* in [\d.]+s"
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,13 @@ def on_cuda() -> Launch:
     return doctest_case("tests/cuda/random_graphs", "random", stand_in.environment() | {"PLAIT_CACHE_DIR": ""})
 
 
+def with_jax(file: str, case: str, *targets: str) -> Launch:
+    Build().provide(*targets)
+    return [frameworks.provide(), "-m", "pytest", "-q", f"tests/command/{file}", "-k", case], {"JAX_PLATFORMS": "cpu"}
+
+
 def on_xla() -> Launch:
-    Build().provide("tests/stablehlo-write", "tests/stablehlo-write_graphs")
-    command: Command = [frameworks.provide(), "-m", "pytest", "-q", "tests/command/test_xla.py", "-k", "random_graphs"]
-    return command, {"JAX_PLATFORMS": "cpu"}
+    return with_jax("test_xla.py", "random_graphs", "tests/stablehlo-write", "tests/stablehlo-write_graphs")
 
 
 ROUTES = {
@@ -46,17 +51,16 @@ ROUTES = {
     ),
     "cuda": Route("on the CUDA stand-in", 2_000, 100, on_cuda),
     "xla": Route("on the real XLA", 2_000, 250, on_xla),
+    "jax": Route("that JAX exports", 1_000, 125, partial(with_jax, "test_jax_programs.py", "random", "plait")),
 }
 
 
 def hunt(route: Route, seeds: range) -> Tally:
-    """Each seed of a batch that passes counts."""
     command, env = route.prepare()
 
     def check(batch: range) -> Tally:
         chosen = {"PLAIT_FIRST_SEED": str(batch.start), "PLAIT_SEED_COUNT": str(len(batch))}
-        finished = capture(command, {**env, **chosen}, timeout=3600)
-        return Tally(len(batch)) if finished.ok else Tally(failed=1, report=finished.output)
+        return counted(capture(command, {**env, **chosen}, timeout=3600), SEEDS_OR_CASES)
 
     batches = [seeds[at : at + route.batch] for at in range(0, len(seeds), route.batch)]
     return run_checks({f"seeds {batch.start} to {batch.stop - 1}": partial(check, batch) for batch in batches})

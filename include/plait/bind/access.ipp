@@ -66,7 +66,7 @@ PLAIT_API PLAIT_COLD Axes window_axes(const Nest& nest, const Item& reduction) {
 // An axis is as near as the logarithm of its strides, on an average that the largest tensors decide.
 PLAIT_API PLAIT_COLD List<int> nearest_first(const Nest& nest) {
   // Once a step leaves the page, it hardly matters how far it goes.
-  constexpr double page_bits = 11;
+  constexpr double page_bits = 11, beyond_any_stride = 64;
   double distance[Axes::capacity] = {};
   for (const int axis : nest.axes) {
     double weight = 1;
@@ -79,7 +79,7 @@ PLAIT_API PLAIT_COLD List<int> nearest_first(const Nest& nest) {
       const auto bits = static_cast<double>(std::bit_width(static_cast<std::uint64_t>(stride < 0 ? -stride : stride)));
       total += bytes * (bits < page_bits ? bits : page_bits + (bits - page_bits) / 64);
     });
-    distance[axis] = total / weight + (nest.order.in_order.has(axis) ? 64 : 0);
+    distance[axis] = total / weight + (nest.order.in_order.has(axis) ? beyond_any_stride : 0);
   }
   List<int> axes;
   for (const int axis : nest.axes) {

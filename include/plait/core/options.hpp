@@ -27,7 +27,7 @@ class PLAIT_VISIBLE Allocator {
   virtual void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept = 0;
 };
 
-/// For Function::with. A member that is left out keeps Plait's default.
+/// For Function::with. A member that is left out keeps what the function has, which at first is Plait's default.
 struct Options {
   ParallelFor parallel_for = {};
   /// The most threads that the call may use.
@@ -38,8 +38,8 @@ struct Options {
   Stream stream = nullptr;
   /// The most that the call's new results and its working memory may take together. 0 is no bound.
   std::int64_t max_bytes = 0;
-  /// Asked on the calling thread before each kernel, and at each turn of a loop. If it is true, the call throws
-  /// Cancelled.
+  /// Asked on the calling thread before each kernel, now and then during one, and at each turn of a loop. If it is
+  /// true, the call throws Cancelled; if it throws, the call throws that.
   std::function<bool()> cancelled = {};
 };
 
@@ -53,6 +53,17 @@ struct Stats {
 };
 
 namespace detail {
+
+/// `options`, with those of `earlier` for the members that it leaves out.
+inline Options layered_over(const Options& earlier, Options options) {
+  if (!options.parallel_for) options.parallel_for = earlier.parallel_for;
+  if (options.threads == 0) options.threads = earlier.threads;
+  if (options.allocator == nullptr) options.allocator = earlier.allocator;
+  if (options.stream == nullptr) options.stream = earlier.stream;
+  if (options.max_bytes == 0) options.max_bytes = earlier.max_bytes;
+  if (!options.cancelled) options.cancelled = earlier.cancelled;
+  return options;
+}
 
 struct PLAIT_VISIBLE Counters {
   static inline std::atomic<std::int64_t> plans, kernels, bytes_allocated, compilations;

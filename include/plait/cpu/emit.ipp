@@ -92,15 +92,12 @@ class Emitter {
     for (const Item& item : nest_.items) {
       if (item.reduced.has(axis)) chunk_bytes += tiling_.tile.volume(item.axes) * size_of(item.type);
     }
-    const int64_t multiple = chunk_bytes > 0 ? chunk_multiple : 1;
+    const bool in_order = nest_.order.in_order.has(axis);
+    const int64_t multiple = chunk_bytes > 0 || in_order ? chunk_multiple : 1;
     int64_t chunks = max_chunks;
-    while (chunks > min_chunks && chunk_bytes > partial_bytes / chunks) chunks /= 2;
+    while (!in_order && chunks > min_chunks && chunk_bytes > partial_bytes / chunks) chunks /= 2;
     loop.tiles = (nest_.extents[axis] - 1) / tiling_.tile[axis] + 1;
     loop.tiles_per_chunk = ((loop.tiles - 1) / (chunks * multiple) + 1) * multiple;
-    if (nest_.order.in_order.has(axis)) {
-      const int64_t runs_per_chunk = (nest_.extents[axis] - 1) / (max_chunks * ordered_run) + 1;
-      loop.tiles_per_chunk = runs_per_chunk * ordered_run / tiling_.tile[axis];
-    }
     loop.chunks = (loop.tiles - 1) / loop.tiles_per_chunk + 1;
     add_call(parent, stage, id);
     return id;
@@ -284,10 +281,15 @@ class Emitter {
     return places;
   }
 
+  PLAIT_COLD int lanes_of(const Item& reduction) const {
+    if (!reduction.reduced.meets(nest_.order.in_order)) return tiling_.innermost(reduction.box());
+    const int axis = reduction.reduced.lowest();
+    return ordered_takes_lanes(nest_.extents[axis]) ? axis : tiling_.innermost(reduction.axes);
+  }
+
   /// Folds what `scope` covers into `totals`, which accumulate over the tiles of a chunk along `carried`.
   PLAIT_COLD void emit_reduce(int id, int scope, const List<int>& totals, int carried) {
     const Item& item = nest_.items[id];
-    // With no lanes along the axis, its elements are folded one by one.
     const bool in_order = item.reduced.meets(nest_.order.in_order);
     Action fold;
     int axis = no_axis;
@@ -302,8 +304,7 @@ class Emitter {
     if (axis == no_axis && is_matrix_product(nest_, item)) {
       fold = product(item, scope);
     } else if (axis == no_axis) {
-      fold = reduction(item, item.reducer->of_elements(), item.reduced,
-                       tiling_.innermost(in_order ? item.axes : item.box()));
+      fold = reduction(item, item.reducer->of_elements(), item.reduced, lanes_of(item));
       for (const int operand : item.operands) fold.places.push_back(spread(operand, scope, fold.columns));
     } else {
       const int loop = loop_in(scope, axis, passes++);

@@ -7,6 +7,7 @@
 #include <plait/cpu/indexed.hpp>
 #include <plait/cpu/multiply.hpp>
 #include <plait/cpu/team.hpp>
+#include <plait/cpu/watch.hpp>
 #include <plait/simd/thread_state.hpp>
 
 namespace plait::detail::cpu {
@@ -14,10 +15,11 @@ namespace plait::detail::cpu {
 /// One thread's position in a routine. A task of a shared loop starts from a copy.
 class Cursor {
  public:
-  Cursor(const Routine& routine, const Memory& memory, int workers, const Options& options)
+  Cursor(const Routine& routine, const Memory& memory, int workers, const Options& options, Watch* watch)
       : routine_(routine),
         memory_(memory),
         options_(options),
+        watch_(watch),
         own_scratch_(memory.scratch),
         workers_(workers),
         sizes_(routine.nest.extents) {}
@@ -26,15 +28,17 @@ class Cursor {
     for (const Action& action : scope.actions) {
       if (action.kind != Action::Kind::scope) {
         run_leaf(action);
-      } else if (routine_.scopes[action.scope].is_loop()) {
-        run_loop(action.scope);
-      } else {
-        run_piece(routine_.scopes[action.scope]);
+        continue;
       }
+      routine_.scopes[action.scope].is_loop() ? run_loop(action.scope) : run_piece(routine_.scopes[action.scope]);
+      // What follows would read values that were never computed.
+      if (is_cancelled()) return;
     }
   }
 
  private:
+  bool is_cancelled() const { return watch_ != nullptr && watch_->has_stopped(); }
+
   void run_piece(const Scope& scope) {
     int64_t& position = coordinates_[Coordinate::position(scope.axis)];
     int64_t& size = sizes_[scope.axis];
@@ -91,6 +95,7 @@ class Cursor {
     position = chunk * loop.tiles_per_chunk * tile;
     accumulating_ = accumulating_.without(loop.axis);
     for (int64_t done = 0; done < loop.tiles_per_chunk && position < extent; ++done, position += tile) {
+      if (is_cancelled()) return;
       sizes_[loop.axis] = extent - position < tile ? extent - position : tile;
       run_actions(loop);
       accumulating_.add(loop.axis);
@@ -168,6 +173,8 @@ class Cursor {
   const Routine& routine_;
   Memory memory_;
   const Options& options_;
+  /// Null unless the call can be cancelled.
+  Watch* watch_;
   /// The scratch of the scopes around a shared loop is the caller's; each worker has its own for the rest.
   std::byte* own_scratch_;
   int first_own_scope_ = 0;
@@ -180,8 +187,10 @@ class Cursor {
 
 PLAIT_API void execute(const Routine& routine, const Memory& memory, int workers, const Options& options) {
   const IeeeMode mode;
-  Cursor(routine, memory, workers, options).run_actions(routine.scopes[0]);
+  Watch watch(options);
+  Cursor(routine, memory, workers, options, options.cancelled ? &watch : nullptr).run_actions(routine.scopes[0]);
   stream_fence();
+  watch.throw_if_stopped();
 }
 
 }  // namespace plait::detail::cpu

@@ -70,6 +70,12 @@ PLAIT_API PLAIT_COLD List<int> choose_lanes(const Nest& nest, Tiling& tiling) {
     other.work = estimate_work(nest, other);
     if (other.work < tiling.work) tiling = other;
   }
+  for (const int axis : nest.order.in_order & nest.axes) {
+    if (!ordered_takes_lanes(nest.extents[axis])) continue;
+    tiling.layout.erase(tiling.layout.find(axis));
+    tiling.layout.insert(0, axis);
+    tiling.work = estimate_work(nest, tiling);
+  }
   return nearest;
 }
 

@@ -21,8 +21,11 @@ struct Tiling {
   double work = 0;
 };
 
-/// Along an axis that is `in_order`, a tile divides this, and a chunk is a multiple of it.
-inline constexpr int64_t ordered_run = 1024;
+// Along an axis that is `in_order`, the tile and the lanes follow from the extent alone, and so do the bits of a sum.
+
+inline int64_t ordered_tile(int64_t extent) { return extent < 256 ? extent : 256; }
+/// A shorter sum would spend more on joining its lanes than on filling them.
+inline bool ordered_takes_lanes(int64_t extent) { return extent >= 64; }
 
 Tiling choose_tiling(const Nest& nest);
 

@@ -12,13 +12,16 @@ class Tiler {
 
   PLAIT_COLD Tiling run() {
     if (has_matrix_product(nest_)) {
-      order_loops(tile_products(nest_, tiling_));
+      const List<int> nearest = tile_products(nest_, tiling_);
+      fix_ordered_tiles();
+      order_loops(nearest);
       return std::move(tiling_);
     }
     const List<int> nearest = choose_lanes(nest_, tiling_);
     for (int axis = 0; axis < Axes::capacity; ++axis) {
       tiling_.tile[axis] = nest_.order.whole.has(axis) ? nest_.extents[axis] : 1;
     }
+    fix_ordered_tiles();
     size_tile();
     order_loops(nearest);
     return std::move(tiling_);
@@ -41,6 +44,10 @@ class Tiler {
   static constexpr int64_t short_extent = 16;
   /// Accumulators are loaded and stored once for this many rows.
   static constexpr int64_t rows_per_fold = 4;
+
+  PLAIT_COLD void fix_ordered_tiles() {
+    for (const int axis : nest_.order.in_order & nest_.axes) tiling_.tile[axis] = ordered_tile(nest_.extents[axis]);
+  }
 
   PLAIT_COLD void size_tile() {
     const int lanes = tiling_.innermost(nest_.axes);
@@ -80,7 +87,7 @@ class Tiler {
       grow(axis, square_side, row_bytes);
       grow(lanes, long_row, row_bytes);
     }
-    keep_on_chip(revisited_axes(nest_));
+    keep_on_chip(revisited_axes(nest_) - nest_.order.in_order);
     grow(lanes, long_row, budget);
     for (const Item& item : nest_.items) {
       if (item.axes.has(lanes)) grow(tiling_.innermost(item.reduced), rows_per_fold, budget);
@@ -127,6 +134,7 @@ class Tiler {
 
   /// Grows the tile along `axis` to at most `wanted` and `budget`, in whole vectors, with tiles of about one size.
   PLAIT_COLD void grow(int axis, int64_t wanted, int64_t budget) {
+    if (nest_.order.in_order.has(axis)) return;
     const int64_t extent = nest_.extents[axis];
     const int64_t room = budget / bytes_per_step(axis);
     int64_t size = wanted < room ? wanted : room;
@@ -142,11 +150,6 @@ class Tiler {
 
   /// The loops follow memory, as far as the planner's order lets them.
   PLAIT_COLD void order_loops(const List<int>& nearest) {
-    for (const int axis : nest_.order.in_order & nest_.axes) {
-      int64_t& tile = tiling_.tile[axis];
-      if (tile > ordered_run) tile = ordered_run;
-      while (tile != nest_.extents[axis] && ordered_run % tile != 0) --tile;
-    }
     Axes left = nest_.axes;
     while (!left.empty()) {
       int next = no_axis;

@@ -81,6 +81,7 @@ PLAIT_API std::byte* Gpu::allocate(std::int64_t bytes) {
 }
 
 PLAIT_API void Gpu::deallocate(std::byte* memory) const noexcept {
+  // It cannot throw, so a passing failure to make the context current would otherwise leak the memory.
   for (int attempt = 0; attempt < 2; ++attempt) {
     try {
       const Current current(*this);

@@ -49,8 +49,9 @@ inline bool moves_vectors(const Access& access, int x) {
 
 /// One thread folds a whole axis that is `in_order`, and a float would lose too much along a long one.
 inline bool folds_in_double(const Nest& nest, const Item& item) {
+  constexpr int64_t longest_in_float = 1024;
   return item.type == DType::f32 && item.reducer->step == nullptr && item.reduced.meets(nest.order.in_order) &&
-         nest.extents.volume(item.reduced) > 1024;
+         nest.extents.volume(item.reduced) > longest_in_float;
 }
 
 /// The side of a tile that is transposed.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <plait/core/bounds.hpp>
 #include <plait/core/transfer.hpp>
 #include <plait/expr/assign.hpp>
 #include <plait/runtime/engine.hpp>
@@ -33,6 +34,7 @@ PLAIT_API ElementsRef node_to(const NodeRef& node, Device device, const Options&
   ElementsRef source = is_dense_tensor ? node->elements : evaluate_anywhere(node, {}, device, options);
   const Buffer& from = source->buffer;
   if (!is_dense_tensor && from.device == device) return source;
+  check_memory(source->count * size_of(from.type), options);
   // Between two GPUs, the stream is the source's.
   Stream stream = from.device.is_cpu() || from.device == device ? options.stream : nullptr;
   ElementsRef target = allocate(from.type, from.shape, options.allocator, device, stream);

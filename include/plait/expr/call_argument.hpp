@@ -20,7 +20,7 @@ class CallArgumentBase {
   const NodeRef& pending() const { return pending_; }
   /// Null while it is pending.
   const Buffer* buffer() const { return buffer_; }
-  void evaluate(Device otherwise, Stream stream) const;
+  void evaluate(Device otherwise, const Options& options) const;
 
   /// An int64_t in a signature may stand for a size or for a tensor of rank 0: `parameter` tells which.
   Actual actual(const Parameter& parameter) const;

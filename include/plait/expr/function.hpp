@@ -26,7 +26,7 @@ class FunctionCore {
   FunctionCore(Ref<const DeclaredBody> body, Ref<const Compiled> compiled)
       : body_(std::move(body)), compiled_(std::move(compiled)) {}
   FunctionCore(const FunctionCore& other, Options options)
-      : body_(other.body_), compiled_(other.compiled_), options_(std::move(options)) {}
+      : body_(other.body_), compiled_(other.compiled_), options_(layered_over(other.options_, std::move(options))) {}
 
   /// These throw if it is default-constructed or moved from.
   const Compiled& compiled() const;

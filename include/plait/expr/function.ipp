@@ -4,8 +4,8 @@
 
 namespace plait::detail {
 
-PLAIT_API void CallArgumentBase::evaluate(Device otherwise, Stream stream) const {
-  evaluated_ = evaluate_anywhere(pending_, {}, otherwise, {.stream = stream});
+PLAIT_API void CallArgumentBase::evaluate(Device otherwise, const Options& options) const {
+  evaluated_ = evaluate_anywhere(pending_, {}, otherwise, options);
   buffer_ = &evaluated_->buffer;
 }
 
@@ -40,7 +40,7 @@ PLAIT_API void FunctionCore::gather(CallArguments arguments, Destinations destin
   compiled();
   const Parameter* parameter = body_->parameters.begin();
   for (const CallArgumentBase* argument : arguments) {
-    if (argument->buffer() == nullptr) argument->evaluate(device_beside(arguments, destinations), options_.stream);
+    if (argument->buffer() == nullptr) argument->evaluate(device_beside(arguments, destinations), options_);
     *actuals++ = argument->actual(*parameter++);
   }
 }
@@ -62,11 +62,12 @@ PLAIT_API PLAIT_COLD FunctionCore FunctionCore::bind(List<NodeRef> values, Callb
   const auto rest = make<const SpentBody>(List<Parameter>(all.begin(), all.end() - values.size()));
 
   const Device device = gpu_among(values, {});
+  const Options bounds{.max_bytes = options_.max_bytes, .cancelled = options_.cancelled};
   List<ElementsRef> constants;
   for (NodeRef& value : values) {
     const NodeRef node = std::move(value);
     const Device otherwise = node->rank() == 0 ? Device() : device;
-    constants.push_back(node->elements ? node->elements : evaluate_anywhere(node, {}, otherwise, {}));
+    constants.push_back(node->elements ? node->elements : evaluate_anywhere(node, {}, otherwise, bounds));
   }
   const auto let_go_of_all = [&] {
     compiled_ = {};

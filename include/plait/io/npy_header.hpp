@@ -70,6 +70,7 @@ inline NpyType type_with_code(std::string_view code) {
   if (code == "c8" || code == "c16") return {code == "c8" ? DType::f32 : DType::f64, NpyType::Kind::complex};
   if (code == "V1" || code == "f1") return {DType::u8, NpyType::Kind::opaque_byte};
   if (code.starts_with('O')) fail({"it holds pickled Python objects; save an array of numbers instead"});
+  if (code == "f16" || code == "c32") fail({"it holds long doubles; save array.astype(np.float64) or np.complex128"});
   fail({"its element type, ", excerpt(code), ", is not bool, an integer, or a float of 16, 32 or 64 bits"});
 }
 

@@ -323,7 +323,13 @@ PLAIT_API PLAIT_COLD List<ElementsRef> evaluate(const Graph& graph, const List<B
 
   // Copies, because a result may be an argument or another result.
   List<ElementsRef> results;
-  for (const int result : graph.results) results.push_back(dense_copy(values[result][0]->buffer));
+  int64_t copied = 0;
+  for (const int result : graph.results) {
+    const Buffer& value = values[result][0]->buffer;
+    copied = checked_add(copied, checked_multiply(element_count(value.shape), size_of(value.type)));
+    check_memory(copied, options);
+    results.push_back(dense_copy(value));
+  }
   return results;
 }
 

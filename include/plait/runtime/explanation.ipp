@@ -54,7 +54,7 @@ PLAIT_COLD inline std::string text_of(const Report::KernelReport& kernel, int nu
   append(out, {"  reads ", kernel.reads.empty() ? "nothing" : joined(kernel.reads), "; writes ", joined(kernel.writes),
                "; moves ", text_of(kernel.bytes), "\n"});
   if (!kernel.schedule.empty()) append(out, {"  schedule: ", kernel.schedule, "\n"});
-  for (const std::string& value : kernel.values) append(out, {"    ", value, "\n"});
+  for (const std::string& value : kernel.values) append(out, {"    ", printable(value), "\n"});
   for (int at = 0; at < kernel.roles.size(); ++at) {
     out += indented(join({kernel.roles[at], ": ", Explanation(kernel.subplans[at]).text()}), "    | ");
   }

@@ -107,7 +107,7 @@ PLAIT_API void Program::Into::operator()(detail::hlo::Tensors arguments) const {
 
 PLAIT_API Program Program::with(Options options) const {
   Program other = *this;
-  other.options_ = std::move(options);
+  other.options_ = detail::layered_over(options_, std::move(options));
   return other;
 }
 

@@ -67,16 +67,17 @@ class Symbols::Reader {
     if (const Dim* known = symbols_.findings_.find(node, index_)) return symbols_.plain(*known);
     Found found;
     if (!is_floating(node.type) && ++depth_ < deepest) found = read(node);
+    symbols_.met_long_formula_ |= depth_ >= deepest || (found && complexity(*found) > longest);
     if (!is_floating(node.type)) --depth_;
     const Dim formula = found && complexity(*found) <= longest ? *found : unknown(node);
     symbols_.findings_.add(node, index_, formula);
     return formula;
   }
 
+  static constexpr int deepest = 200, longest = 400;
+
  private:
   using Found = std::optional<Dim>;
-
-  static constexpr int deepest = 200, longest = 400;
 
   Dim at(const NodeRef& node, Dims index) const { return Reader(symbols_, std::move(index), depth_).at(*node); }
   Dim operand(const Node& map, int position) { return at(*map.operands[position]); }
@@ -333,6 +334,7 @@ PLAIT_API void Symbols::read_arguments_behind(const NodeRef& node, bool is_signe
 
 PLAIT_API Dims Symbols::sizes(Callback<Dims()> formulas, bool is_signed) {
   for (std::size_t symbol_count = sources_.size();; symbol_count = sources_.size()) {
+    met_long_formula_ = false;
     Dims found = formulas();
     List<int> unknown;
     for (const Dim& size : found) {
@@ -343,9 +345,13 @@ PLAIT_API Dims Symbols::sizes(Callback<Dims()> formulas, bool is_signed) {
     if (unknown.empty()) return found;
     for (const int id : unknown) read_arguments_behind(unknowns_.all[id].node, is_signed);
     if (sources_.size() == symbol_count) {
+      if (met_long_formula_) {
+        fail({"the formula of a size is too long: it may be ", Reader::deepest, " ops deep, and have ", Reader::longest,
+              " parts"});
+      }
       fail(
           {"expected sizes that follow from shapes, constants and small integer arguments, found one that depends on "
-           "other data, or whose formula is too long"});
+           "other data"});
     }
     findings_ = {};
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <plait/bind/schedule.hpp>
+#include <plait/core/bounds.hpp>
 #include <plait/graph/custom.hpp>
 
 namespace plait::detail::hlo::lowering {
@@ -16,6 +17,7 @@ inline void run_schedule(const Invocation& invocation, Callback<Ref<const Schedu
   List<std::byte*> slots;
   for (const Buffer& operand : operands) slots.push_back(operand.data);
   const Ref<const Schedule> schedule = work(operands);
+  check_memory(schedule->scratch_bytes(1), invocation.options);
   const Storage scratch(schedule->scratch_bytes(1), nullptr);
   schedule->prepare();
   schedule->run(slots.data(), scratch.data(), 1, invocation.options);

@@ -134,6 +134,7 @@ class Symbols {
   std::map<const Node*, std::pair<NodeRef, NodeRef>> aliases_;
   /// An unknown's place is the id of its value variable.
   Findings findings_, unknowns_;
+  bool met_long_formula_ = false;
 };
 
 }  // namespace plait::detail::hlo::lowering

@@ -1,6 +1,8 @@
 // `fft`: a sweep of one-dimensional transforms along each of the last axes.
 #pragma once
 
+#include <atomic>
+#include <mutex>
 #include <vector>
 
 #include <plait/cpu/team.hpp>
@@ -26,9 +28,10 @@ class Sweep {
         plan_(length_),
         width_(plan_.room() > longest_tile || 2 * lines_ < lanes ? 1 : lanes) {}
 
+  void tabulate() { plan_.tabulate(); }
   int64_t tiles() const { return (lines_ + width_ - 1) / width_; }
   /// In elements.
-  int64_t scratch() const { return 4 * array_size(); }
+  int64_t scratch() const { return checked_multiply(4, array_size()); }
 
   void run(Pair<T*> from, Pair<T*> to, int64_t tile, T* scratch) const {
     const int64_t first = tile * width_, count = std::min(width_, lines_ - first), size = array_size();
@@ -111,7 +114,16 @@ class Transform final : public Schedule {
     return static_cast<int>(std::min<int64_t>({available, tiles_, 1 + elements_ / worth_a_thread}));
   }
   int64_t scratch_bytes(int workers) const override {
-    return (2 * between_ + workers * tile_scratch_) * int64_t{sizeof(T)};
+    const int64_t elements = checked_add(checked_multiply(2, between_), checked_multiply(workers, tile_scratch_));
+    return checked_multiply(elements, sizeof(T));
+  }
+
+  void prepare() const override {
+    if (is_tabulated_) return;
+    const std::scoped_lock lock(tabulating_);
+    if (is_tabulated_) return;
+    for (Sweep<T>& sweep : sweeps_) sweep.tabulate();
+    is_tabulated_ = true;
   }
 
   void run(std::byte* const* slots, std::byte* scratch, int workers, const Options& options) const override {
@@ -136,7 +148,9 @@ class Transform final : public Schedule {
 
  private:
   Kind kind_;
-  std::vector<Sweep<T>> sweeps_;
+  mutable std::vector<Sweep<T>> sweeps_;
+  mutable std::mutex tabulating_;
+  mutable std::atomic<bool> is_tabulated_ = false;
   /// `between_` is the room for each part of a spectrum that is not the result.
   int64_t elements_, between_ = 0, tile_scratch_ = 0, tiles_ = 1;
 };

@@ -63,6 +63,12 @@ class Plan {
       padded_ = static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(2 * length - 1)));
       factorise();
     }
+  }
+
+  /// Before `run`. The tables are about as large as its arrays, so they wait until a call is known to have room.
+  void tabulate() {
+    for (Table* table : {&roots_, &chirp_, &filter_}) table->clear();
+    roots_.reserve(static_cast<std::size_t>(padded_));
     for (int64_t k = 0; k < padded_; ++k) roots_.push_back(root_of_unity<T>(k, padded_));
     if (padded_ != length_) tabulate_chirp();
   }

@@ -3,15 +3,14 @@
 
 #include <string>
 
-#include <plait/bind/schedule.hpp>
-#include <plait/graph/custom.hpp>
+#include <plait/stablehlo/lower/host_step.hpp>
 #include <plait/stablehlo/lower/value.hpp>
 #include <plait/stablehlo/write/printer.hpp>
 
 namespace plait::detail::hlo::lowering {
 
 /// It has one result. Its slots are the parts of that and then of each operand, all f32 or all f64.
-class NumericalStep : public Opaque, public text::Printable {
+class NumericalStep : public HostStep, public text::Printable {
  public:
   /// `properties` are the op's, as its generic form has them.
   NumericalStep(const char* op, std::string properties, int operand_parts, int result_parts);
@@ -19,12 +18,6 @@ class NumericalStep : public Opaque, public text::Printable {
   /// The result, which has `shape`. The operands have one type.
   Value apply(const Values& operands, const Dims& shape) const;
 
-  /// The result has elements.
-  virtual Ref<const Schedule> on_host(const List<Buffer>& operands) const = 0;
-
-  void prepare(Device /*device*/) const final {}
-  void run(const Invocation& invocation) const final;
-  Ref<const Schedule> fit(Device device, const List<Buffer>& operands) const final;
   text::Printeds print(text::Printer& printer, const text::Printeds& arguments,
                        const text::TensorTypes& results) const final;
 

@@ -6,26 +6,7 @@
 namespace plait::detail::hlo::lowering {
 
 PLAIT_API NumericalStep::NumericalStep(const char* op, std::string properties, int operand_parts, int result_parts)
-    : Opaque(op, result_parts), op_(op), properties_(std::move(properties)), operand_parts_(operand_parts) {
-  stays_on_host = true;
-}
-
-PLAIT_API Ref<const Schedule> NumericalStep::fit(Device /*device*/, const List<Buffer>& operands) const {
-  return element_count(operands[0].shape) == 0 ? Ref<const Schedule>() : on_host(operands);
-}
-
-/// For the oracle, and for an empty result.
-PLAIT_API void NumericalStep::run(const Invocation& invocation) const {
-  List<Buffer> operands;
-  List<std::byte*> slots;
-  for (const std::span<const Buffer> buffers : {invocation.results, invocation.arguments}) {
-    for (const Buffer& buffer : buffers) slots.push_back(operands[operands.push_back(buffer)].data);
-  }
-  if (const Ref<const Schedule> schedule = fit(invocation.device, operands)) {
-    const Storage scratch(schedule->scratch_bytes(1), nullptr);
-    schedule->run(slots.data(), scratch.data(), 1, invocation.options);
-  }
-}
+    : HostStep(op, result_parts), op_(op), properties_(std::move(properties)), operand_parts_(operand_parts) {}
 
 PLAIT_API Value NumericalStep::apply(const Values& operands, const Dims& shape) const {
   const DType type = operands[0].real().type() == DType::f64 ? DType::f64 : DType::f32;

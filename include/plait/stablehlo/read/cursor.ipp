@@ -22,9 +22,9 @@ PLAIT_API Position Cursor::position() const {
 
 PLAIT_API void Cursor::skip_space() {
   while (at_ != end_) {
-    if (*at_ == ' ' || *at_ == '\t' || *at_ == '\r') {
+    if (*at_ == ' ' || *at_ == '\t' || (*at_ == '\r' && peek(1) == '\n')) {
       ++at_;
-    } else if (*at_ == '\n') {
+    } else if (*at_ == '\n' || *at_ == '\r') {
       line_start_ = ++at_;
       ++line_;
     } else if (*at_ == '/' && peek(1) == '/') {
