@@ -155,7 +155,7 @@ def test_a_random_program(seed: int) -> None:
     @jax.jit
     def program(x: Any, y: Any) -> tuple[Any, ...]:
         values = chain(random.Random(f"steps {seed}"), x.astype(kind), y.astype(kind), count)
-        return values[-1].astype(jnp.int32), sum(values[::2]).astype(jnp.int32) + y
+        return values[-1].astype(jnp.int32), jnp.stack(values[::2]).sum(0).astype(jnp.int32) + y
 
     arguments = list(np.random.default_rng(seed).integers(-3, 4, (2, *shape), np.int32))
     declared = jax.ShapeDtypeStruct(jax.export.symbolic_shape("n, d") if seed % 4 else shape, jnp.int32)

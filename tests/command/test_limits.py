@@ -68,6 +68,11 @@ def test_an_array_that_claims_more_than_it_holds(tmp_path: Path) -> None:
     assert "it is cut off" in plait("run", model, tmp_path / "x.npy", "-o", tmp_path, status=1, caps=CAPS)
 
 
+def test_a_total_of_many_sizes_is_cut_short(tmp_path: Path) -> None:
+    text = plait("explain", saved(tmp_path / "model.mlir", large.windows(30_000)), caps=CAPS)
+    assert text.partition("\n")[0].endswith(" + ... bytes")
+
+
 @pytest.mark.parametrize("family", large.FAMILIES, ids=lambda family: family.__name__)
 def test_a_large_program_below_the_limits(family: Callable[[int], str], tmp_path: Path) -> None:
     assert " kernel" in plait("explain", saved(tmp_path / "model.mlir", family(10_000)), caps=CAPS)

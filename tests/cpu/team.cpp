@@ -139,6 +139,20 @@ TEST_CASE("nested and simultaneous calls do not wait for the pool") {
   CHECK(right == 302);
 }
 
+TEST_CASE("what a task throws on any worker reaches the caller, and the pool goes on") {
+  set_threads(3);
+  for (const std::int64_t faulty : {0, 50, 99}) {
+    const auto work = [&](int /*worker*/, std::int64_t task) {
+      if (task == faulty) throw std::bad_alloc();
+    };
+    CHECK_THROWS_AS(plait::detail::cpu::share_work({}, 3, 100, work), std::bad_alloc);
+  }
+  std::atomic<int> done = 0;
+  plait::detail::cpu::share_work({}, 3, 100, [&](int /*worker*/, std::int64_t /*task*/) { ++done; });
+  CHECK(done == 100);
+  set_threads(0);
+}
+
 TEST_CASE("a child of fork gets threads of its own, even if the pool was in use") {
   const auto works = [] {
     meet({}, 3, [] {});

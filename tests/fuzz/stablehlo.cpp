@@ -27,7 +27,7 @@ ElementsRef argument_for(const hlo::Port& port, const Sizes& symbols, trials::Ra
     shape.push_back(std::max<int64_t>(evaluate(size, symbols), 0));
   }
   const bool is_large = element_count(shape) > most_elements;
-  const ElementsRef elements = allocate(port.stored, is_large ? Shape{} : shape);
+  ElementsRef elements = allocate(port.stored, is_large ? Shape{} : shape);
   visit(port.stored, [&]<class T>(T) {
     for (T& value : std::span(reinterpret_cast<T*>(elements->buffer.data), static_cast<std::size_t>(elements->count))) {
       value = static_cast<T>(random.one_in(8) ? -random.below(3) : random.below(5));

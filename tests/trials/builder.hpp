@@ -95,7 +95,7 @@ Built sliced(const Built& x, int axis, std::optional<Dim> start, std::optional<D
 Built plus(const Built& x, const Built& y);
 Built times(const Built& x, const Built& y);
 /// It stays in its type.
-Built summed(Builder& b, const Built& x, const List<int64_t>& axes, bool keeps);
+Built summed(Builder& b, const Built& x, const List<int64_t>& listed, bool keeps);
 Built multiplied(Builder& b, const Built& x, const Built& y);
 /// A math function, or else the same arithmetic many times, on a type that suits it.
 Built dear_work(Builder& b, const Built& x);

@@ -15,7 +15,7 @@ namespace trials {
 class Problem {
  public:
   /// It has no value of more than `most_elements`, and mostly far fewer.
-  Problem(const Recipe& recipe, Device device, int64_t most_elements);
+  Problem(const Recipe& chosen, Device where, int64_t most_elements);
   Problem(const Problem&) = delete;
 
   std::vector<Actual> actuals() const;

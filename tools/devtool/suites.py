@@ -157,7 +157,9 @@ def sanitized_suite(names: Sequence[str]) -> Tally:
 def threads_suite(names: Sequence[str]) -> Tally:
     # TSan needs its own layout of memory. Some tests start threads after a fork, and some exit among them.
     settings = {"TSAN_OPTIONS": "die_after_fork=0 halt_on_error=1 atexit_sleep_ms=0"}
-    runner = Runner(THREADED, emulator=("setarch", "--addr-no-randomize"), env=settings)
+    # TSan itself dies if a child's new thread gets the id of one that the parent had. The other suites run that case.
+    options = ("--test-suite-exclude=slow", "--test-case-exclude=a child of fork gets threads*")
+    runner = Runner(THREADED, options, ("setarch", "--addr-no-randomize"), settings)
     return run_checks(runner.prepare(chosen(chosen(sources_of("tests"), THREAD_TESTS), names)))
 
 

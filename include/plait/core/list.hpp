@@ -24,7 +24,7 @@ class List {
   List(const List& other) : List() { extend(other.begin(), other.end()); }
   List(List&& other) noexcept { swap(other); }
   // Not one by value: g++ would then take the assignment of a struct with a list for noexcept, though it copies.
-  List& operator=(const List& other) { return *this = List(other); }
+  List& operator=(const List& other) { return *this = List(other); }  // NOLINT(bugprone-unhandled-self-assignment)
   List& operator=(List&& other) noexcept {
     List(static_cast<List&&>(other)).swap(*this);
     return *this;

@@ -20,7 +20,7 @@ int available_threads(const Options& options);
 /// Runs `work(worker, task)` once for each task in [0, tasks), and returns when all have finished. `worker` is below
 /// `workers`, and no two calls with the same one overlap. Each worker starts on its own run of neighbouring tasks and
 /// then helps the others. All work runs with subnormals on and rounding to nearest. Allocates nothing once warm.
-/// `work` must not throw.
+/// If `work` throws, tasks may be left out, and this throws the same once no worker is at work.
 void share_work(const Options& options, int workers, std::int64_t tasks, Callback<void(int, std::int64_t)> work);
 
 }  // namespace detail::cpu

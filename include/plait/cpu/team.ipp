@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
+#include <exception>
 
 #include <plait/core/error.hpp>
 #include <plait/cpu/team.hpp>
@@ -51,10 +52,19 @@ class Tasks {
   /// Returns when no task is left to start. Called at most once for each worker.
   void work_as(int worker) noexcept {
     const IeeeMode mode;
-    for (int turn = 0; turn < workers_; ++turn) {
-      Run& run = runs_[(worker + turn) % workers_];
-      while (count_down(run.left) >= 0) work_(worker, turn == 0 ? run.front++ : count_down(run.back));
+    try {
+      for (int turn = 0; turn < workers_; ++turn) {
+        Run& run = runs_[(worker + turn) % workers_];
+        while (count_down(run.left) >= 0) work_(worker, turn == 0 ? run.front++ : count_down(run.back));
+      }
+    } catch (...) {
+      if (!has_failed_.exchange(true)) failure_ = std::current_exception();
     }
+  }
+
+  /// Once every worker has returned.
+  void throw_if_failed() const {
+    if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
@@ -66,6 +76,8 @@ class Tasks {
 
   int workers_;
   Callback<void(int, std::int64_t)> work_;
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr failure_;
   Run runs_[max_threads];
 };
 
@@ -80,6 +92,7 @@ inline __attribute__((noinline)) void share(const Options& options, int workers,
   } else {
     run_with_helpers(workers, job);
   }
+  tasks.throw_if_failed();
 }
 
 }  // namespace team

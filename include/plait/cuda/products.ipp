@@ -15,7 +15,11 @@ class Slicer {
 
   PLAIT_COLD Stages run(const Nest& nest) {
     const bool has_gemm = judge_products(nest);
-    if (has_gemm) add(nest);
+    if (has_gemm) {
+      const int64_t share = Cutter(nest, limits_).staged_bytes() / usual_most_slices;
+      if (share > limits_.slice_bytes) limits_.slice_bytes = share;
+      add(nest);
+    }
     std::string text = slices_ > 1 ? join({slices_, " slices, the first of them: "}) : "";
     for (int at = 0; at < stages_.in_first_slice; ++at)
       append(text, {at > 0 ? "; then " : "", describe(stages_.all[at])});
@@ -24,6 +28,9 @@ class Slicer {
   }
 
  private:
+  /// Each slice is scheduled apart, so past about this many they grow instead.
+  static constexpr int64_t usual_most_slices = 128;
+
   /// Whether any suits cuBLAS.
   PLAIT_COLD bool judge_products(const Nest& nest) {
     bool any = false;

@@ -26,23 +26,31 @@ class Reporter {
                 with_value(shape, call_ != nullptr ? to_string(evaluate(slot.shape, call_->sizes())) : shape)}));
     }
     Dim total;
+    bool is_cut_short = false;
+    int64_t total_value = 0;
     for (int at = 0; at < plan_.steps.size(); ++at) {
       const Dim moved = bytes_moved(plan_.steps[at]);
-      total = total + moved;
+      is_cut_short = is_cut_short || complexity(total) > longest_total;
+      if (!is_cut_short) total = total + moved;
       Report::KernelReport& kernel = report.kernels[report.kernels.push_back({})];
       describe(plan_.steps[at], kernel);
       kernel.bytes = bytes(moved);
       if (call_ == nullptr) continue;
+      total_value = checked_add(total_value, *kernel.bytes.value);
       const int launches = call_->schedule(at).launches();
       kernel.schedule = call_->schedule(at).describe();
       if (launches > 0) append(kernel.schedule, {"; ", launches, launches == 1 ? " launch" : " launches"});
       report.launches += launches;
     }
-    report.bytes = bytes(total);
+    report.bytes.formula = join({to_string(total), is_cut_short ? " + ..." : ""});
+    if (call_ != nullptr) report.bytes.value = total_value;
     for (const Decision& decision : plan_.decisions) report.decisions.push_back(describe(decision));
   }
 
  private:
+  /// In parts. If each kernel has sizes of its own, their sum is too long to read, and takes quadratic time to make.
+  static constexpr int longest_total = 1000;
+
   PLAIT_COLD static std::string with_value(const std::string& formula, const std::string& value) {
     return formula == value ? formula : join({formula, " = ", value});
   }

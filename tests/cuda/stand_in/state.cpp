@@ -35,7 +35,9 @@ Call::Call(const char* name) : lock_(mutex) {
   Control& control = state();
   if (!control.idle) ++control.calls[name];
   if (!control.failing.empty() && control.failing == name) injected_ = control.failure;
-  if (control.countdown > 0 && --control.countdown == 0) {
+  const bool is_due = control.countdown == 1;
+  if (control.countdown > 0) --control.countdown;
+  if (is_due) {
     control.failed = name;
     injected_ = control.failure;
   }
