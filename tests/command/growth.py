@@ -36,7 +36,8 @@ def cost(text: str, runs: bool) -> tuple[float, float]:
         seconds = []
         for _ in range(2):
             start = time.perf_counter()
-            subprocess.run(command, stdout=subprocess.DEVNULL, check=True, timeout=120)
+            # Python's own timeout polls, which would round the time up.
+            subprocess.run(["timeout", "120", *command], stdout=subprocess.DEVNULL, check=True)
             seconds.append(time.perf_counter() - start)
         return min(seconds), int(figures.read_text()) / 1000
 

@@ -105,7 +105,8 @@ def functions(count: int) -> str:
 def elements(count: int) -> str:
     kind = f"tensor<{100 * count}xf32>"
     listed = ", ".join(f"{at}.5" for at in range(100 * count))
-    return function("main", "", [f"%c = stablehlo.constant dense<[{listed}]> : {kind}"], {"%c": kind})
+    lines = [f"%c = stablehlo.constant dense<[{listed}]> : {kind}", f"%y = stablehlo.add %x, %c : {kind}"]
+    return function("main", f"%x: {kind}", lines, {"%y": kind})
 
 
 FAMILIES: tuple[Callable[[int], str], ...] = (

@@ -35,15 +35,31 @@ void expect_same(const Results& found, const Results& expected) {
   }
 }
 
-/// For doubles whose sums and math functions have rounded differently.
-void expect_close(const Results& found, const Results& expected) {
+/// With respect to each element of the input's memory. Where an input repeats an element, two sums of it may tie but
+/// for their order, which then decides only which of the repeats gets the gradient.
+std::vector<double> gradient_in_memory(const Elements& gradient, const Memory& input) {
+  std::vector<double> totals(input.original.size() / sizeof(double));
+  const std::vector<double> parts = numbers_in(gradient);
+  for (std::size_t at = 0; const int64_t offset : offsets_of(input.buffer)) {
+    const auto place = static_cast<std::size_t>(input.buffer.data - input.block->buffer.data + offset);
+    totals[place / sizeof(double)] += parts[at++];
+  }
+  return totals;
+}
+
+/// For a loss and its gradients, whose sums and math functions have rounded differently.
+void expect_close(const Results& found, const Results& expected, const std::vector<Memory>& inputs) {
+  const auto numbers = [&](const Results& results, std::size_t at) {
+    return at == 0 ? numbers_in(*results[0]) : gradient_in_memory(*results[at], inputs[at - 1]);
+  };
   double scale = 1;
   for (const ElementsRef& result : expected) {
-    for (const double value : numbers_in(*result)) scale = std::max(scale, std::abs(value));
+    for (const double value : numbers_in(*result))
+      scale = std::isfinite(value) ? std::max(scale, std::abs(value)) : scale;
   }
-  const auto is_close = [&](double one, double other) { return std::abs(one - other) <= 1e-9 * scale; };
+  const auto is_close = [&](double one, double other) { return one == other || std::abs(one - other) <= 1e-9 * scale; };
   for (std::size_t at = 0; at < found.size(); ++at) {
-    if (!std::ranges::equal(numbers_in(*found[at]), numbers_in(*expected[at]), is_close)) {
+    if (!std::ranges::equal(numbers(found, at), numbers(expected, at), is_close)) {
       fail({"result ", at, " is not close: ", first_difference(*found[at], *expected[at])});
     }
   }
@@ -133,7 +149,7 @@ class Trial {
       results.push_back(is_given ? outputs_.back().elements() : ElementsRef());
     }
     run(results);
-    (is_smooth() ? expect_close : expect_same)(results, expected);
+    is_smooth() ? expect_close(results, expected, problem_.inputs) : expect_same(results, expected);
     for (const Memory& output : outputs_) output.restore();
     if (!std::ranges::all_of(outputs_, &Memory::is_intact) ||
         !std::ranges::all_of(problem_.inputs, &Memory::is_intact)) {
@@ -166,16 +182,15 @@ class Trial {
   /// Along one random direction, against central differences of the oracle's loss. A step may cross a kink, and a
   /// smaller one drown in rounding, so one of three has to agree.
   void check_gradients(const Results& expected) {
-    if (!problem_.device.is_cpu()) return;
+    // The maximum of nothing is infinite, and has no slope.
+    if (!problem_.device.is_cpu() || std::isinf(numbers_in(*expected[0])[0])) return;
     std::vector<std::vector<double>> directions;
     double slope = 0, scale = 1;
     for (const Memory& input : problem_.inputs) {
       std::vector<double>& direction = directions.emplace_back(input.original.size() / sizeof(double));
       for (double& part : direction) part = element_for<double>(random_, Fill::fractions) / 4;
-      const std::vector<double> gradient = numbers_in(*expected[directions.size()]);
-      for (std::size_t at = 0; const int64_t offset : offsets_of(input.buffer)) {
-        const auto place = static_cast<std::size_t>(input.buffer.data - input.block->buffer.data + offset);
-        const double part = gradient[at++] * direction[place / sizeof(double)];
+      for (std::size_t at = 0; const double gradient : gradient_in_memory(*expected[directions.size()], input)) {
+        const double part = gradient * direction[at++];
         slope += part;
         scale += std::abs(part);
       }

@@ -1,6 +1,8 @@
 // Puts the sizes and strides of a call into a kernel's formulas.
 #pragma once
 
+#include <cmath>
+
 #include <plait/bind/nest.hpp>
 
 namespace plait::detail {
@@ -31,10 +33,22 @@ class Lowering {
     for (const Item& item : nest_.items) nest_.axes |= item.box();
     for (const int axis : Axes::first(Axes::capacity) - nest_.axes) nest_.extents[axis] = 1;
     for (Axes& outside : nest_.order.outside) outside = outside & nest_.axes;
+    for (const Item& item : nest_.items) {
+      if (item.kind == Item::Kind::load || item.kind == Item::Kind::gather) check_reach(item.affine);
+    }
     return std::move(nest_);
   }
 
  private:
+  /// A padded operand's address runs on beyond its memory. Back ends may do arithmetic on all of that range.
+  PLAIT_COLD void check_reach(const Affine& address) const {
+    double reach = std::abs(static_cast<double>(address.offset));
+    for (const int axis : address.strides.axes()) {
+      reach += std::abs(static_cast<double>(address.strides[axis])) * static_cast<double>(nest_.extents[axis]);
+    }
+    if (reach >= 0x1p63) fail({"a padded tensor would span more than 2^63 bytes: the size overflows"});
+  }
+
   PLAIT_COLD Dim variable(int axis) const {
     return nest_.extents[axis] == 1 ? Dim(0) : axis_variable(axis, nest_.extents[axis]);
   }
