@@ -150,12 +150,13 @@ class Batch final : public Schedule {
       if (is_upper) sides->reverse_rows();
       sides->origin += first_side * sides->column_step;
       sides->columns = std::min(share, sides_ - first_side);
+      sides->transpose();
     }
     Number* const solution = memory + order_ * order_;
     a.read(memory);
     b.read(solution);
     for (int64_t at = 0; settings_.has_unit_diagonal && at < order_; ++at) memory[at * (order_ + 1)] = 1;
-    solve_lower(memory, order_, solution, b.columns);
+    solve_lower(memory, order_, solution, b.rows);
     x.write(solution);
   }
 

@@ -27,10 +27,12 @@ bool factorise(T* matrix, std::int64_t order) {
   return Eigen::LLT<Eigen::Ref<Matrix<T>>>(mapped).info() == Eigen::Success;
 }
 
+/// From the right, because with AVX-512 Eigen 5's solve from the left crashes if `malloc` fails.
 template <class T>
-void solve(const T* matrix, std::int64_t order, T* columns, std::int64_t count) {
-  Eigen::Map<Matrix<T>> sides(columns, order, count);
-  Eigen::Map<const Matrix<T>>(matrix, order, order).template triangularView<Eigen::Lower>().solveInPlace(sides);
+void solve(const T* matrix, std::int64_t order, T* rows, std::int64_t count) {
+  Eigen::Map<Matrix<T>> sides(rows, count, order);
+  const Eigen::Map<const Matrix<T>> lower(matrix, order, order);
+  lower.transpose().template triangularView<Eigen::Upper>().template solveInPlace<Eigen::OnTheRight>(sides);
 }
 
 }  // namespace solving
@@ -41,15 +43,15 @@ PLAIT_API bool factorise_lower(std::complex<double>* matrix, std::int64_t order)
   return solving::factorise(matrix, order);
 }
 
-PLAIT_API void solve_lower(const float* matrix, std::int64_t order, float* columns, std::int64_t count) {
-  solving::solve(matrix, order, columns, count);
+PLAIT_API void solve_lower(const float* matrix, std::int64_t order, float* rows, std::int64_t count) {
+  solving::solve(matrix, order, rows, count);
 }
-PLAIT_API void solve_lower(const double* matrix, std::int64_t order, double* columns, std::int64_t count) {
-  solving::solve(matrix, order, columns, count);
+PLAIT_API void solve_lower(const double* matrix, std::int64_t order, double* rows, std::int64_t count) {
+  solving::solve(matrix, order, rows, count);
 }
-PLAIT_API void solve_lower(const std::complex<double>* matrix, std::int64_t order, std::complex<double>* columns,
+PLAIT_API void solve_lower(const std::complex<double>* matrix, std::int64_t order, std::complex<double>* rows,
                            std::int64_t count) {
-  solving::solve(matrix, order, columns, count);
+  solving::solve(matrix, order, rows, count);
 }
 
 }  // namespace plait::detail::hlo
