@@ -33,11 +33,12 @@ class Target:
         name, options = f"build-{self.name}", ("-Dwerror=true", "-Doptimization=1", f"-Dmarch={self.march}")
         if self.is_foreign:
             cross = ("--cross-file=tools/aarch64.ini", "-Dbench=false")
-            return Build(name, (*options, *cross), ("g++-aarch64-linux-gnu", "qemu-user"))
+            return Build(name, (*options, *cross), ("g++-aarch64-linux-gnu", "qemu-user-static"))
         return Build(name, options)
 
     def emulator(self) -> tuple[str, ...]:
-        return ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu") if self.is_foreign else ()
+        """The other build of qemu, with plugins, aborts when a child of fork starts a thread."""
+        return ("qemu-aarch64-static", "-L", "/usr/aarch64-linux-gnu") if self.is_foreign else ()
 
     def missing_features(self) -> list[str]:
         present = Path("/proc/cpuinfo").read_text().split()

@@ -183,7 +183,8 @@ PLAIT_API void Symbols::learn_not_negative(const Dim& difference) {
   if (proves_at_most(0, difference)) return;
   const List<Term>& terms = Polynomial::terms_of(difference);
   if (terms.size() == 1 && terms[0].coefficient > 0 && learning::lone(terms[0], Atom::Kind::symbol) != nullptr) {
-    facts_.least[terms[0].factors[0]->id] = -checked_divide(Polynomial::constant_of(difference), terms[0].coefficient);
+    const Dim least = -(Dim(Polynomial::constant_of(difference)) / terms[0].coefficient);
+    facts_.least[terms[0].factors[0]->id] = least.value();
     return;
   }
   // Every proof that fails looks at them all.
