@@ -31,11 +31,14 @@ struct Nested {
   Dims symbols;
 };
 
-/// The program has been verified. Whatever Error a rule throws gains the file, line, column and name of its op, so
-/// `fail({...})` is all that it needs.
+/// The program has been verified, though a custom call or a composite may have any operands and results. Whatever Error
+/// a rule throws gains the file, line, column and name of its op, so `fail({...})` is all that it needs.
 struct Op {
-  const Value& operator[](std::size_t operand) const { return operands.at(operand); }
-  const Type& result_type(std::size_t result = 0) const { return result_types.at(result); }
+  /// These throw if there are too few.
+  const Value& operator[](std::size_t operand) const;
+  const Type& result_type(std::size_t result = 0) const;
+  /// An element of an operand that holds sizes.
+  Dim size(std::size_t operand, int element = 0) const;
   /// The declared types of a region's arguments.
   Types argument_types(const Region& region) const;
 
@@ -89,6 +92,7 @@ class Rules {
   void add(std::string name, Sees sees, Rule rule);
   /// Null if there is none.
   const Entry* find(std::string_view name) const;
+  const auto& entries() const { return entries_; }
 
  private:
   std::map<std::string, Entry, std::less<>> entries_;

@@ -30,6 +30,23 @@ PLAIT_API void Op::require_at_most(const Dim& left, const Dim& right, Words what
   symbols.require_at_most(left, right, [&] { return complaint_at(syntax, what); });
 }
 
+PLAIT_API const Value& Op::operator[](std::size_t operand) const {
+  if (operand >= operands.size()) fail({"expected at least ", operand + 1, " operands, found ", operands.size()});
+  return operands[operand];
+}
+
+PLAIT_API const Type& Op::result_type(std::size_t result) const {
+  if (result >= result_types.size()) fail({"expected at least ", result + 1, " results, found ", result_types.size()});
+  return result_types[result];
+}
+
+PLAIT_API Dim Op::size(std::size_t operand, int element) const {
+  const Dims sizes = symbols.sizes((*this)[operand].real());
+  if (element >= sizes.size())
+    fail({"expected ", element + 1, " sizes in operand ", operand, ", found ", sizes.size()});
+  return sizes[element];
+}
+
 PLAIT_API Values Op::aligned(Values tensors) const {
   Dims shape;
   for (const Value& tensor : tensors) {

@@ -90,7 +90,7 @@ inline Values reduce_precision(const Op& op) {
 
 /// The neighbour of x on the side of y.
 inline Values next_after(const Op& op) {
-  const Values both = op.aligned(op.operands);
+  const Values both = op.aligned({op[0], op[1]});
   const ElementType& element = both[0].element;
   const Array &x = both[0].real(), &y = both[1].real(), bits = raw_bits(both[0]);
   const Array size = from_bits(where(x == 0, 1, where((x < y) == (x > 0), bits + 1, bits - 1)), element).real();
@@ -100,7 +100,7 @@ inline Values next_after(const Op& op) {
 
 /// The high half of the whole product.
 inline Values multiply_high(const Op& op) {
-  const Values both = op.aligned(op.operands);
+  const Values both = op.aligned({op[0], op[1]});
   const Array &a = both[0].real(), &b = both[1].real();
   const int width = width_of(both[0].element);
   const bool is_signed = is_signed_integer(a.type());

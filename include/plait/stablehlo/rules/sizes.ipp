@@ -16,7 +16,7 @@ inline Values get_dimension_size(const Op& op) {
 
 inline Values set_dimension_size(const Op& op) {
   const int64_t axis = op.attributes.integer("dimension");
-  const Dim size = op.symbols.sizes(op[1].real())[0], present = op[0].real().size(axis);
+  const Dim size = op.size(1), present = op[0].real().size(axis);
   op.require_at_most(0, size, {"the size is negative"});
   if (op.symbols.proves_at_most(size, present))
     return {op[0].map([&](const Array& x) { return slice(x, axis, 0, size); })};
@@ -49,7 +49,7 @@ inline void state(Symbols& symbols, const Array& claim, Complaint complaint, con
 
 inline Values shape_assertion(const Op& op) {
   Dims values;
-  for (std::size_t at = 1; at < op.operands.size(); ++at) values.push_back(op.symbols.sizes(op[at].real())[0]);
+  for (std::size_t at = 1; at < op.operands.size(); ++at) values.push_back(op.size(at));
   // With a value, the complaint is the whole message.
   if (values.empty()) values.push_back(0);
   const auto complaint = [&] {

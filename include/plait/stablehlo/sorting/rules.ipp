@@ -82,17 +82,7 @@ inline Values top_k(const Op& op, const Dim& count, bool largest = true) {
           convert(order, op.result_type(1).element())};
 }
 
-/// For a custom call, which the verifier does not know.
-inline Dim size_operand(const Op& op, std::size_t operand, int element = 0) {
-  if (operand >= op.operands.size()) fail({"expected at least ", operand + 1, " operands, found ", op.operands.size()});
-  const Dims sizes = op.symbols.sizes(op[operand].real());
-  if (element >= sizes.size())
-    fail({"expected ", element + 1, " sizes in operand ", operand, ", found ", sizes.size()});
-  return sizes[element];
-}
-
 inline Values mhlo_top_k(const Op& op) {
-  if (op.operands.empty()) fail({"expected an operand, found none"});
   const Dictionary& fields = op.attributes.fields("mhlo.attributes");
   return top_k(op, fields.integer("k"), fields.boolean("largest", true));
 }
@@ -114,8 +104,8 @@ inline Values approx_top_k(const Op& op, bool takes_k) {
   // Without `aggregate_to_topk`, the results are longer than k.
   const Integers shapes = op.attributes.integers("indices_of_shape_operands");
   const Dim kept = op.result_type().size(axis) != dynamic ? op.result_type().size(axis)
-                   : !shapes.empty()                      ? size_operand(op, static_cast<std::size_t>(shapes[0]), axis)
-                   : takes_k                              ? size_operand(op, 2 * count)
+                   : !shapes.empty()                      ? op.size(static_cast<std::size_t>(shapes[0]), axis)
+                   : takes_k                              ? op.size(2 * count)
                                                           : Dim(fields.integer("top_k"));
   check_count(op, kept, inputs[0].shape()[axis]);
   const Nested comparator =
@@ -135,7 +125,7 @@ PLAIT_API void add_sorting_rules(Rules& rules) {
   for (const char* name : {"chlo.top_k", "composite chlo.top_k"}) {
     rules.add(name, Sees::storage, [](const Op& op) { return top_k(op, op.attributes.integer("k")); });
   }
-  rules.add("@stablehlo.dynamic_top_k", Sees::storage, [](const Op& op) { return top_k(op, size_operand(op, 1)); });
+  rules.add("@stablehlo.dynamic_top_k", Sees::storage, [](const Op& op) { return top_k(op, op.size(1)); });
   rules.add("@mhlo.topk", Sees::storage, mhlo_top_k);
   rules.add("@ApproxTopK", Sees::storage, [](const Op& op) { return approx_top_k(op, false); });
   rules.add("@stablehlo.dynamic_approx_top_k", Sees::storage, [](const Op& op) { return approx_top_k(op, true); });
