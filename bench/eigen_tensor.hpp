@@ -12,3 +12,16 @@
 
 #include <Eigen/Core>
 #include <unsupported/Eigen/CXX11/Tensor>
+
+#include <string>
+
+namespace bench {
+
+inline std::string eigen_description() {
+  const std::string version = std::to_string(EIGEN_WORLD_VERSION) + "." + std::to_string(EIGEN_MAJOR_VERSION) + "." +
+                              std::to_string(EIGEN_MINOR_VERSION);
+  return R"({"version": ")" + version + " with " + std::to_string(Eigen::internal::packet_traits<float>::size) +
+         R"( floats a vector"})";
+}
+
+}  // namespace bench

@@ -25,6 +25,10 @@ inline constexpr auto layer_norm_grad = [](auto x, auto residual, auto gain, aut
   return forward_and_back<0, 2, 3>(layer_norm, g, x, residual, gain, bias);
 };
 
+inline constexpr auto bias_gelu_grad = [](auto x, auto bias, auto g) {
+  return forward_and_back(bias_gelu, g, x, bias);
+};
+
 // The library's own, which the peers answer with theirs.
 
 inline constexpr auto nn_softmax_grad = [](auto x, auto g) {
@@ -33,6 +37,10 @@ inline constexpr auto nn_softmax_grad = [](auto x, auto g) {
 
 inline constexpr auto nn_layer_norm_grad = [](auto x, auto gain, auto bias, auto g) {
   return forward_and_back([](auto... all) { return nn::layer_norm(all...); }, g, x, gain, bias);
+};
+
+inline constexpr auto cross_entropy_grad = [](auto logits, auto labels, auto g) {
+  return forward_and_back<0>([](auto x, auto y) { return -sum(y * nn::log_softmax(x), -1); }, g, logits, labels);
 };
 
 }  // namespace programs
@@ -47,6 +55,10 @@ inline constexpr std::tuple gradient_workloads{
              real("n, d"), real("n, d")),
     Workload("nn_layer_norm_grad", programs::nn_layer_norm_grad, {.n = 96, .d = 768}, {.n = 16384, .d = 768},
              real("n, d"), real("d"), real("d"), real("n, d")),
+    Workload("bias_gelu_grad", programs::bias_gelu_grad, {.n = 16, .d = 3072}, {.n = 2048, .d = 3072},
+             real("n, d"), real("d"), real("n, d")),
+    Workload("cross_entropy_grad", programs::cross_entropy_grad, {.n = 64, .d = 1001}, {.n = 8192, .d = 1001},
+             real("n, d"), positive("n, d"), real("n")),
 };
 // clang-format on
 

@@ -5,15 +5,22 @@ contenders = {
   'loaded': plait_stablehlo_compiled_dep,
   'models': plait_stablehlo_compiled_dep,
   'eigen': eigen_dep,
-  'copy': [],
+  'eigen_tensor': eigen_dep,
+  'xtensor': [dependency('xtensor', include_type: 'system', required: false, disabler: true), deps['xsimd']],
+  'stream': plait_dep,
+  'arithmetic': [plait_dep, eigen_dep, deps['xsimd']],
   'peak': deps['xsimd'],
 }
+in_two_files = ['eigen_tensor', 'xtensor']
 
 foreach name, library : contenders
+  stem = 'contenders' / name
   shared_module(
     'bench_' + name,
     'contenders/job.cpp',
-    'contenders' / name + '.cpp',
+    name in in_two_files ? [stem / 'classic.cpp', stem / 'applied.cpp'] : stem + '.cpp',
+    # Like Plait, the floor rounds a product before it adds it.
+    cpp_args: name == 'arithmetic' ? '-ffp-contract=off' : [],
     name_prefix: '',
     name_suffix: 'so',
     gnu_symbol_visibility: 'inlineshidden',

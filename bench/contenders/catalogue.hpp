@@ -7,16 +7,24 @@
 #include <string>
 #include <vector>
 
-#include "../workloads.hpp"
+#include "../workload.hpp"
 
 namespace bench {
+
+/// As NumPy spells it.
+template <class T>
+std::string type_name() {
+  if constexpr (std::is_same_v<T, plait::bf16>) return "bfloat16";
+  const char* integer = std::is_signed_v<T> ? "int" : "uint";
+  return fmt::format("{}{}", std::is_integral_v<T> ? integer : "float", 8 * sizeof(T));
+}
 
 template <class T>
 std::string to_json(const Input<T>& input, const Sizes& small, const Sizes& large) {
   const char* real_kind = input.positive ? "positive" : "real";
-  return fmt::format(R"({{"kind": "{}", "pattern": "{}", "small": [{}], "large": [{}]}})",
-                     std::is_integral_v<T> ? "bytes" : real_kind, input.pattern, fmt::join(input.shape(small), ", "),
-                     fmt::join(input.shape(large), ", "));
+  return fmt::format(R"({{"kind": "{}", "type": "{}", "below": "{}", "pattern": "{}", "small": [{}], "large": [{}]}})",
+                     std::is_integral_v<T> ? "integers" : real_kind, type_name<T>(), input.below, input.pattern,
+                     fmt::join(input.shape(small), ", "), fmt::join(input.shape(large), ", "));
 }
 
 template <class... Workloads>

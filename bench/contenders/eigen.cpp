@@ -1,5 +1,4 @@
-// Eigen's side, written for speed: a thread pool, aligned maps, axes known at compile time so that reductions and
-// broadcasts vectorise, and every value that is used twice evaluated once, into memory that is allocated beforehand.
+// Eigen's side of a short statement and of a matrix product.
 #include <algorithm>
 #include <atomic>
 #include <thread>
@@ -9,78 +8,6 @@
 
 namespace bench {
 namespace {
-
-using Vector = Eigen::Tensor<float, 1, Eigen::RowMajor>;
-using VectorMap = Eigen::TensorMap<Vector, Eigen::Aligned>;
-using MatrixMap = Eigen::TensorMap<Eigen::Tensor<float, 2, Eigen::RowMajor>, Eigen::Aligned>;
-using One = Eigen::type2index<1>;
-
-VectorMap vector(const Array& array) { return {array.as<float>(), array.sizes[0]}; }
-MatrixMap matrix(const Array& array) { return {array.as<float>(), array.sizes[0], array.sizes[1]}; }
-
-/// The workloads whose first input is a matrix `x`, and the pool and shapes that they share.
-class Rows {
- public:
-  explicit Rows(const Request& request)
-      : pool_(request.threads),
-        device_(&pool_, request.threads),
-        x_(matrix(request.inputs[0])),
-        stat_(x_.dimension(0)) {
-    column_.set(0, x_.dimension(0));
-    row_.set(1, x_.dimension(1));
-  }
-
-  void bias_gelu(const VectorMap& bias, MatrixMap y) const {
-    y.device(device_) = x_ + row_of(bias);
-    y.device(device_) = 0.5F * y * (1.0F + (0.7978845608F * (y + 0.044715F * y.cube())).tanh());
-  }
-
-  void softmax(const VectorMap& mask, MatrixMap y) {
-    y.device(device_) = x_ * 0.125F + row_of(mask);
-    stat_.device(device_) = y.maximum(along_row_);
-    y.device(device_) = (y - column_of(stat_)).exp();
-    stat_.device(device_) = y.sum(along_row_);
-    stat_ = stat_.inverse();
-    y.device(device_) = y * column_of(stat_);
-  }
-
-  void layer_norm(const MatrixMap& residual, const VectorMap& gain, const VectorMap& bias, MatrixMap y) {
-    const float share = 1 / static_cast<float>(x_.dimension(1));
-    y.device(device_) = x_ + residual;
-    stat_.device(device_) = y.sum(along_row_);
-    stat_ = stat_ * share;
-    y.device(device_) = y - column_of(stat_);
-    stat_.device(device_) = y.square().sum(along_row_);
-    stat_ = (stat_ * share + 1e-5F).rsqrt();
-    y.device(device_) = y * column_of(stat_) * row_of(gain) + row_of(bias);
-  }
-
-  void log_sum_exp(VectorMap y) {
-    stat_.device(device_) = x_.maximum(along_row_);
-    y.device(device_) = (x_ - column_of(stat_)).exp().sum(along_row_);
-    y = stat_ + y.log();
-  }
-
- private:
-  using Column = Eigen::IndexList<Eigen::Index, One>;
-  using Row = Eigen::IndexList<One, Eigen::Index>;
-  template <class Shape, class Counts, class Values>
-  using Spread = Eigen::TensorBroadcastingOp<const Counts, const Eigen::TensorReshapingOp<const Shape, const Values>>;
-
-  Spread<Row, Column, VectorMap> row_of(const VectorMap& values) const {
-    return values.reshape(row_).broadcast(column_);
-  }
-  Spread<Column, Row, Vector> column_of(const Vector& values) const { return values.reshape(column_).broadcast(row_); }
-
-  Eigen::ThreadPool pool_;
-  Eigen::ThreadPoolDevice device_;
-  MatrixMap x_;
-  /// One value for each row.
-  Vector stat_;
-  Eigen::IndexList<One> along_row_;
-  Column column_;
-  Row row_;
-};
 
 class InPlace : public Job {
  public:
@@ -154,26 +81,11 @@ class Product : public Job {
 
 std::unique_ptr<Job> make_job(const Request& request) {
   const std::string_view name = request.name;
-  const Array* in = request.inputs;
-  const Array* out = request.outputs;
-  const auto on_rows = [&](auto method, auto... arrays) {
-    return repeat([=, rows = std::make_unique<Rows>(request)] { (*rows.*method)(arrays...); });
-  };
-  if (name == "bias_gelu") return on_rows(&Rows::bias_gelu, vector(in[1]), matrix(out[0]));
-  if (name == "softmax") return on_rows(&Rows::softmax, vector(in[1]), matrix(out[0]));
-  if (name == "layer_norm")
-    return on_rows(&Rows::layer_norm, matrix(in[1]), vector(in[2]), vector(in[3]), matrix(out[0]));
-  if (name == "log_sum_exp") return on_rows(&Rows::log_sum_exp, vector(out[0]));
   if (name == "in_place") return std::make_unique<InPlace>(request);
   if (name == "matmul") return std::make_unique<Product>(request);
   return nullptr;
 }
 
-std::string describe() {
-  const std::string version = std::to_string(EIGEN_WORLD_VERSION) + "." + std::to_string(EIGEN_MAJOR_VERSION) + "." +
-                              std::to_string(EIGEN_MINOR_VERSION);
-  return R"({"version": ")" + version + " with " + std::to_string(Eigen::internal::packet_traits<float>::size) +
-         R"( floats a vector"})";
-}
+std::string describe() { return eigen_description(); }
 
 }  // namespace bench

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +20,8 @@ struct Array {
   }
   std::span<const std::int64_t> shape() const { return {sizes, static_cast<std::size_t>(rank)}; }
 
+  std::int64_t count() const { return std::accumulate(sizes, sizes + rank, std::int64_t{1}, std::multiplies()); }
+
   void* data;
   const std::int64_t* sizes;
   std::int64_t rank;
@@ -28,6 +32,7 @@ class Job;
 struct Request {
   const char* name;
   const Array* inputs;
+  /// Null if the job is only timed, and is to keep its results itself.
   const Array* outputs;
   int threads;
   /// Null, or a job of the same name on other arrays, whose loaded model the new job shares.

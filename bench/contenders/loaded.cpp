@@ -17,7 +17,11 @@ std::vector<AnyTensor> views_of(const std::vector<stablehlo::TensorType>& types,
       if (type.type == name) views.emplace_back(view(array->as<T>(), Shape(array->shape())));
     };
     add_if("f32", float{});
+    add_if("f64", double{});
+    add_if("bf16", bf16{});
     add_if("u8", std::uint8_t{});
+    add_if("i8", std::int8_t{});
+    add_if("i16", std::int16_t{});
     add_if("i32", std::int32_t{});
     ++array;
   }

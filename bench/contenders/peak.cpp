@@ -1,11 +1,9 @@
 // Fused multiply-adds on registers alone, on every thread: about the most arithmetic that the machine can do.
 #include <array>
 #include <numeric>
-#include <thread>
-#include <vector>
 #include <xsimd/xsimd.hpp>
 
-#include "job.hpp"
+#include "threaded_job.hpp"
 
 namespace bench {
 namespace {
@@ -39,34 +37,15 @@ double count_multiply_adds(float one) {
   return count;
 }
 
-/// Its output has, for each thread, the multiply-adds of one call.
-class Peak : public Job {
- public:
-  explicit Peak(const Request& request)
-      : one_(request.inputs[0].as<float>()), counts_(request.outputs[0].as<double>()), threads_(request.threads) {}
-
-  void run(std::int64_t calls) override {
-    std::vector<std::jthread> others;
-    for (int thread = 1; thread < threads_; ++thread) others.emplace_back(&Peak::count, this, thread, calls);
-    count(0, calls);
-  }
-
- private:
-  void count(int thread, std::int64_t calls) const {
-    for (; calls > 0; --calls) {
-      counts_[thread] = count_multiply_adds(*one_);
-      clobber_memory();
-    }
-  }
-
-  const float* one_;
-  double* counts_;
-  int threads_;
-};
-
 }  // namespace
 
-std::unique_ptr<Job> make_job(const Request& request) { return std::make_unique<Peak>(request); }
+/// Its output has, for each thread, the multiply-adds of one call.
+std::unique_ptr<Job> make_job(const Request& request) {
+  return on_every_thread(request.threads,
+                         [one = request.inputs[0].as<float>(), counts = request.outputs[0].as<double>()](int thread) {
+                           counts[thread] = count_multiply_adds(*one);
+                         });
+}
 
 std::string describe() { return R"({"version": ")" + std::to_string(Vector::size) + R"( floats a vector"})"; }
 

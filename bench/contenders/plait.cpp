@@ -1,48 +1,17 @@
-// Plait's side: each workload compiled with symbolic sizes, writing into the caller's buffers.
+// Plait's side: the workloads, and the jobs that measure its overheads.
 #include <plait/plait.hpp>
 
+#include "../applied_workloads.hpp"
 #include "../gradient_workloads.hpp"
 #include "catalogue.hpp"
-#include "job.hpp"
+#include "workload_job.hpp"
 
 namespace bench {
 namespace {
 
 using namespace plait;
 
-constexpr auto all_workloads = std::tuple_cat(workloads, gradient_workloads);
-
-template <class T>
-View<T> view_of(const Array& array) {
-  return view(array.as<T>(), Shape(array.shape()));
-}
-
-template <class... Ts>
-std::tuple<View<Ts>...> views_of(const Array* arrays) {
-  return [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-    return std::tuple<View<Ts>...>(view_of<Ts>(arrays[Ks])...);
-  }(std::index_sequence_for<Ts...>{});
-}
-
-template <class T>
-auto views_like(const Tensor<T>* /*result*/, const Array* arrays) {
-  return views_of<T>(arrays);
-}
-
-template <class... Ts>
-auto views_like(const std::tuple<Tensor<Ts>...>* /*results*/, const Array* arrays) {
-  return views_of<Ts...>(arrays);
-}
-
-template <class Body, class... Ts>
-std::unique_ptr<Job> workload_job(const Workload<Body, Ts...>& workload, const Request& request) {
-  auto function = workload.compile();
-  auto inputs = views_of<Ts...>(request.inputs);
-  const decltype(std::apply(function, inputs))* results = nullptr;
-  return repeat([function, inputs, outputs = views_like(results, request.outputs)]() mutable {
-    std::apply([&](auto&... output) { std::apply(function.into(output...), inputs); }, outputs);
-  });
-}
+constexpr auto all_workloads = std::tuple_cat(workloads, applied_workloads, gradient_workloads);
 
 class InPlace : public Job {
  public:
@@ -106,12 +75,7 @@ std::unique_ptr<Job> make_job(const Request& request) {
   const std::string_view name = request.name;
   if (name == "in_place") return std::make_unique<InPlace>(request);
   if (name == "planning") return std::make_unique<Planning>(request);
-  std::unique_ptr<Job> job;
-  const auto open_if_named = [&](const auto& workload) {
-    if (name == workload.name) job = workload_job(workload, request);
-  };
-  std::apply([&](const auto&... workload) { (open_if_named(workload), ...); }, all_workloads);
-  return job;
+  return job_among(all_workloads, request);
 }
 
 std::string describe() { return catalogue(all_workloads); }

@@ -3,81 +3,71 @@
 import json
 import sys
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
-from . import overheads, twins
+from . import floor, overheads, twins
+from .catalogue import workloads_of
 from .native import Native
-from .problem import Problem, WrongResultError, aligned, random_inputs
-from .report import Target, Times, print_head, print_machine, print_race, print_targets, workload_targets
+from .problem import Problem, WrongResultError
+from .report import Target, Times, print_head, print_machine, print_race, print_targets
 from .settings import THREADS, Settings
-from .timing import Contender, Job, checked_jobs, race
+from .targets import workload_targets
+from .timing import Contender, Job, checked_jobs, fastest_forms, race
 
-OVERHEADS = ("in_place", "planning", "compile_time", "twins", "exports")
+OVERHEADS = ("in_place", "call", "planning", "compile_time", "twins", "exports")
 
 
 class Bench:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.plait = self.load("Plait")
-        self.copy = self.load("Copy")
-        self.catalogue = self.plait.description["workloads"]
+        self.catalogue = workloads_of(self.plait)
         known = [*self.catalogue, *OVERHEADS]
         if unknown := [name for name in settings.only if name not in known]:
             raise SystemExit(f"bench: there is no {unknown[0]}; the names are {', '.join(known)}")
         self.names = settings.only or (known if settings.peers or settings.check else list(self.catalogue))
-        self.workloads = [name for name in self.names if name in self.catalogue]
+        self.workloads = [self.catalogue[name] for name in self.names if name in self.catalogue]
 
-    def load(self, name: str) -> Native:
-        return Native(name, Path(self.settings.libraries), THREADS)
+    def load(self, name: str, library: str | None = None, threads: int = THREADS) -> Native:
+        return Native(name, Path(self.settings.libraries), threads, library)
 
-    @cached_property
-    def eigen(self) -> Native:
-        return self.load("Eigen")
-
-    def problem(self, name: str, size: str) -> Problem:
-        return Problem(name, random_inputs([(entry["kind"], entry[size]) for entry in self.catalogue[name]]))
+    def templates(self) -> list[Contender]:
+        """At a small size, Eigen's pool may cost more than it gains."""
+        alone = self.load("Eigen: one thread", "eigen_tensor", threads=1)
+        return [self.load("Eigen", "eigen_tensor"), alone, self.load("xtensor")]
 
     def contenders(self, size: str) -> list[Contender]:
-        if not self.settings.peers:
+        if not self.settings.peers or not self.workloads:
             return [self.plait]
         # At a small size, a call from Python would mostly measure Python.
-        if size == "small" or not self.workloads:
-            return [self.plait, self.eigen]
+        if size == "small":
+            return [self.plait, *self.templates()]
         from . import peers
 
-        return [self.plait, peers.Xla(), peers.Inductor(THREADS), peers.Eager(THREADS), self.eigen]
+        return [self.plait, peers.Xla(), peers.Inductor(THREADS), self.load("Eigen", "eigen_tensor")]
 
-    def copy_job(self, problem: Problem) -> Job:
-        """It reads and writes as many bytes in all as the problem has."""
-        source, destination = (aligned([problem.bytes // 2], np.uint8) for _ in range(2))
-        source.fill(0x5A)
-        job = self.copy.open("copy", [source], [destination])
-        assert job and np.array_equal(job.results()[0], source)
-        return job
+    def floor_jobs(self, problem: Problem) -> dict[str, Job]:
+        stream, arithmetic = self.load(floor.STREAM), self.load(floor.ARITHMETIC)
+        return floor.stream_jobs(stream, problem) | floor.arithmetic_jobs(arithmetic, problem)
 
     def time_workloads(self, size: str, contenders: Sequence[Contender]) -> Times:
-        columns = [*(contender.name for contender in contenders), self.copy.name]
+        columns = [contender.name for contender in contenders if ":" not in contender.name]
+        columns += [floor.STREAM, floor.ARITHMETIC] if size == "large" else []
         print_head(f"{size.capitalize()} sizes", ["Workload", *columns])
         times = {}
-        for name in self.workloads:
-            problem = self.problem(name, size)
-            jobs = checked_jobs(contenders, problem) | {self.copy.name: self.copy_job(problem)}
-            times[name] = race(jobs, rounds=7 if self.settings.peers else 5)
-            print_race(name, times[name], columns)
+        for workload in self.workloads:
+            problem = workload.problem(workload.sizes(size))
+            jobs = checked_jobs(contenders, problem) | (self.floor_jobs(problem) if size == "large" else {})
+            times[workload.name] = fastest_forms(race(jobs, rounds=5))
+            print_race(workload.name, times[workload.name], columns)
         return times
 
-    def time(self) -> None:
-        contenders = {size: self.contenders(size) for size in self.settings.sizes}
-        versions = {contender.name: contender.version for group in contenders.values() for contender in group}
-        print_machine(self.settings.compiler[0], versions)
-        targets: list[Target] = []
-        for size in self.settings.sizes if self.workloads else []:
-            targets += workload_targets(size, self.time_workloads(size, contenders[size]))
+    def time_overheads(self) -> list[Target]:
+        targets = []
         if "in_place" in self.names:
-            targets.append(overheads.time_in_place(self.plait, self.eigen))
+            targets.append(overheads.time_in_place(self.plait, self.load("Eigen")))
+        if "call" in self.names:
+            targets.append(overheads.time_call(self.plait, self.catalogue["pcm_mix"]))
         if "planning" in self.names:
             targets.append(overheads.time_planning(self.plait))
         if "compile_time" in self.names:
@@ -88,15 +78,32 @@ class Bench:
             from . import exported
 
             command = Path(self.settings.libraries).parent / "plait"
-            targets += exported.time_exports(self.plait, self.load("Loaded"), command, self.problem)
-        print_targets(targets)
+            forward = [workload for workload in self.workloads or self.catalogue.values() if not workload.is_backward]
+            targets += exported.time_exports(self.plait, self.load("Loaded"), command, forward)
+        return targets
+
+    def time(self) -> None:
+        contenders = {size: self.contenders(size) for size in self.settings.sizes}
+        versions = {one.name: one.version for group in contenders.values() for one in group if ":" not in one.name}
+        print_machine(self.settings.compiler[0], versions)
+        targets: list[Target] = []
+        if self.settings.sweep:
+            from . import sweep
+
+            targets.append(sweep.sweep(self.plait, self.workloads, Path(self.settings.sweep)))
+        for size in self.settings.sizes if self.workloads and not self.settings.sweep else []:
+            targets += workload_targets(size, self.time_workloads(size, contenders[size]))
+        print_targets(targets + self.time_overheads())
 
     def check(self) -> bool:
-        problems = [self.problem(name, size) for size in self.settings.sizes for name in self.workloads]
+        problems = [one.problem(one.sizes(size)) for size in self.settings.sizes for one in self.workloads]
+        for problem in problems:
+            self.floor_jobs(problem)
         problems += [p for p in (overheads.in_place_problem(), overheads.planning_problem()) if p.name in self.names]
+        contenders = [self.plait, self.load("Eigen"), *self.templates()]
         passed = failed = 0
         for problem in problems:
-            for contender in (self.plait, self.eigen):
+            for contender in contenders:
                 try:
                     if checked_jobs([contender], problem):
                         print(f"ok   {contender.name}, {problem.name}", flush=True)

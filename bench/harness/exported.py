@@ -4,41 +4,41 @@ import json
 import statistics
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import jax
 import numpy as np
 
+from .catalogue import Workload
 from .formulas import FORMULAS, Array, jax_library
 from .native import Native
-from .problem import Problem, aligned, random_inputs
+from .problem import Problem, aligned, dtype_named, random_inputs
 from .report import Target, duration, print_head, print_row
 from .timing import Job, checked_jobs, race
 
 #: JAX must know that the slices of a stencil are not empty.
-CONSTRAINTS = {"heat_step": ("n >= 3", "d >= 3")}
+CONSTRAINTS = {
+    "heat_step": ("n >= 3", "d >= 3"),
+    "sobel": ("n >= 3", "d >= 3"),
+    "wave_step": ("n >= 3", "d >= 3", "k >= 3"),
+    "fir_filter": ("n >= 16",),
+}
 LOAD_SECONDS = 5e-3
 TABLE_ELEMENTS = 250_000
 
 
-def forward_workloads(plait: Native) -> dict[str, Any]:
-    return {name: inputs for name, inputs in plait.description["workloads"].items() if not name.endswith("_grad")}
-
-
-def export(name: str, inputs: Sequence[Mapping[str, Any]]) -> str:
-    """The text of a workload, with a symbol for each size. `inputs` is its entry in the catalogue."""
-    scope = jax.export.SymbolicScope(CONSTRAINTS.get(name, ()))
-    types = [
-        jax.ShapeDtypeStruct(
-            jax.export.symbolic_shape(entry["pattern"], scope=scope),
-            np.uint8 if entry["kind"] == "bytes" else np.float32,
-        )
-        for entry in inputs
-    ]
-    return str(jax.export.export(jax.jit(partial(FORMULAS[name], jax_library(jax))))(*types).mlir_module())
+def export(workload: Workload, wide_integers: bool = False) -> str:
+    """The text of a forward workload, with a symbol for each size."""
+    scope = jax.export.SymbolicScope(CONSTRAINTS.get(workload.name, ()))
+    with jax.enable_x64(wide_integers or workload.arguments[0]["type"] == "float64"):
+        types = [
+            jax.ShapeDtypeStruct(jax.export.symbolic_shape(entry["pattern"], scope=scope), dtype_named(entry["type"]))
+            for entry in workload.arguments
+        ]
+        function = jax.jit(partial(FORMULAS[workload.name], jax_library(jax)))
+        return str(jax.export.export(function)(*types).mlir_module())
 
 
 class Exported:
@@ -87,21 +87,19 @@ def time_constants(command: Path) -> Target:
     return Target("Time of loading 100 MB of constants, to that of 10 MB", seconds[100] / seconds[10], 15)
 
 
-def time_exports(
-    plait: Native, loaded: Native, command: Path, problem_of: Callable[[str, str], Problem]
-) -> list[Target]:
+def time_exports(plait: Native, loaded: Native, command: Path, workloads: Sequence[Workload]) -> list[Target]:
     print_head("Exported by JAX, at the large sizes", ["Workload", "C++", "Exported", "Load and plan"])
     ratios, loads = {}, {}
-    for name, inputs in forward_workloads(plait).items():
-        text = export(name, inputs)
-        seconds = race(checked_jobs([plait, Exported(loaded, text)], problem_of(name, "large")), rounds=9)
+    for workload in workloads:
+        name, text, problem = workload.name, export(workload), workload.problem(workload.sizes("large"))
+        seconds = race(checked_jobs([plait, Exported(loaded, text)], problem), rounds=9)
         ratios[name] = seconds[Exported.name] / seconds[plait.name]
-        loads[name] = load_seconds(command, text, problem_of(name, "small").inputs)
+        loads[name] = load_seconds(command, text, workload.inputs(workload.sizes("small")))
         exported = f"{duration(seconds[Exported.name])} ({ratios[name]:.2f}x)"
         print_row([name, duration(seconds[plait.name]), exported, duration(loads[name])])
     slowest, longest = max(ratios, key=ratios.__getitem__), max(loads, key=loads.__getitem__)
     return [
-        Target(f"Time of an export, to its C++ form's: the worst, {slowest}", ratios[slowest], 1.3),
+        Target(f"Time of an export, to its C++ form's: the worst, {slowest}", ratios[slowest], 1.15),
         Target(f"Time of loading and planning, to 5 ms: the worst, {longest}", loads[longest] / LOAD_SECONDS, 1),
         time_constants(command),
     ]

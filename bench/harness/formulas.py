@@ -18,22 +18,53 @@ class Library:
     erf: Callable[[Array], Array]
     to_float: Callable[[Array], Array]
     transposed: Callable[[Array, tuple[int, ...]], Array]  # a dense copy
+    cast: Callable[[Array, str], Array]
+    rsqrt: Callable[[Array], Array]
+    sigmoid: Callable[[Array], Array]
+    segment_sum: Callable[[Array, Array, int], Array]
 
 
 def exact_erf(x: Array) -> Array:
     return np.fromiter(map(math.erf, memoryview(x.ravel())), np.float64, x.size).reshape(x.shape)
 
 
-FLOAT64 = Library(np, exact_erf, np.float64, np.transpose)
+FLOAT64 = Library(
+    np,
+    exact_erf,
+    np.float64,
+    np.transpose,
+    cast=lambda x, name: x.astype(np.float64 if "float" in name else name),
+    rsqrt=lambda x: 1 / np.sqrt(x),
+    sigmoid=lambda x: 1 / (1 + np.exp(-x)),
+    segment_sum=lambda values, ids, count: np.bincount(ids, values, count),
+)
 
 
 def jax_library(jax: Any, real: str = "float32") -> Library:
-    return Library(jax.numpy, jax.lax.erf, lambda x: x.astype(real), jax.numpy.transpose)
+    return Library(
+        jax.numpy,
+        jax.lax.erf,
+        lambda x: x.astype(real),
+        jax.numpy.transpose,
+        cast=lambda x, name: x.astype(name),
+        rsqrt=jax.lax.rsqrt,
+        sigmoid=jax.nn.sigmoid,
+        segment_sum=jax.ops.segment_sum,
+    )
 
 
 def torch_library(torch: Any, real: str = "float32") -> Library:
     dtype = getattr(torch, real)
-    return Library(torch, torch.erf, lambda x: x.to(dtype), lambda x, axes: x.permute(axes).contiguous())
+    return Library(
+        torch,
+        torch.erf,
+        lambda x: x.to(dtype),
+        lambda x, axes: x.permute(axes).contiguous(),
+        cast=lambda x, name: x.to(getattr(torch, name)),
+        rsqrt=torch.rsqrt,
+        sigmoid=torch.sigmoid,
+        segment_sum=lambda values, ids, count: values.new_zeros(count).index_add(0, ids, values),
+    )
 
 
 Formula: TypeAlias = Callable[..., Any]

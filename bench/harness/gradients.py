@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .formulas import Array, Formula, Library, formula, layer_norm, softmax
+from .formulas import Array, Formula, Library, bias_gelu, formula, layer_norm, softmax
 
 
 @formula
@@ -33,12 +33,27 @@ def nn_layer_norm_grad(lib: Library, x: Array, gain: Array, bias: Array, g: Arra
     return results
 
 
+@formula
+def bias_gelu_grad(lib: Library, x: Array, bias: Array, g: Array) -> tuple[Array, ...]:
+    h = x + bias
+    t = lib.xp.tanh(0.7978845608 * (h + 0.044715 * h * h * h))
+    slope = 0.5 * g * (1 + t + h * (1 - t * t) * 0.7978845608 * (1 + 3 * 0.044715 * h * h))
+    return 0.5 * h * (1 + t), slope, slope.sum(0)
+
+
+@formula
+def cross_entropy_grad(lib: Library, logits: Array, labels: Array, g: Array) -> tuple[Array, ...]:
+    shares = softmax(lib, 8 * logits, 0)
+    return -(labels * lib.xp.log(shares)).sum(-1), g[:, None] * (shares * labels.sum(-1, keepdims=True) - labels)
+
+
 @dataclass(frozen=True)
 class Autodiff:
-    """A peer's `vjp`, and its own softmax and layer norm."""
+    """A peer's `vjp`, and its own layers."""
 
     vjp: Formula
     softmax: Callable[[Array], Array]
+    log_softmax: Callable[[Array], Array]
     layer_norm: Callable[[Array, Array, Array], Array]
 
     def forward_and_back(self, layer: Formula, g: Array, *arguments: Array) -> tuple[Array, ...]:
@@ -54,4 +69,8 @@ class Autodiff:
             ),
             "nn_softmax_grad": lambda _, x, g: both(self.softmax, g, x),
             "nn_layer_norm_grad": lambda _, x, gain, bias, g: both(self.layer_norm, g, x, gain, bias),
+            "bias_gelu_grad": lambda lib, x, bias, g: both(lambda v, b: bias_gelu(lib, v, b), g, x, bias),
+            "cross_entropy_grad": lambda _, logits, labels, g: both(
+                lambda x: -(labels * self.log_softmax(x)).sum(-1), g, logits
+            ),
         }

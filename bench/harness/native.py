@@ -25,7 +25,9 @@ class CRequest(ctypes.Structure):
     )
 
 
-def c_arrays(arrays: Sequence[Array]) -> Any:
+def c_arrays(arrays: Sequence[Array] | None) -> Any:
+    if arrays is None:
+        return None
     items = [CArray(array.ctypes.data, (ctypes.c_int64 * array.ndim)(*array.shape), array.ndim) for array in arrays]
     return (CArray * len(items))(*items)
 
@@ -59,23 +61,23 @@ class NativeJob:
 
 
 class Native:
-    def __init__(self, name: str, directory: Path, threads: int) -> None:
+    def __init__(self, name: str, directory: Path, threads: int, library: str | None = None) -> None:
         self.name = name
         self._threads = threads
-        self._library = ctypes.CDLL(str(directory / f"bench_{name.lower()}.so"))
+        self._library = ctypes.CDLL(str(directory / f"bench_{library or name.lower()}.so"))
         for function in ("bench_describe", "bench_open", "bench_run", "bench_collect"):
             getattr(self._library, function).restype = ctypes.c_char_p
         self.description: dict[str, Any] = json.loads(self._library.bench_describe())
         self.version: str = self.description["version"]
 
     def open(
-        self, name: str, inputs: Sequence[Array], outputs: Sequence[Array], earlier: NativeJob | None = None
+        self, name: str, inputs: Sequence[Array], outputs: Sequence[Array] | None, earlier: NativeJob | None = None
     ) -> NativeJob | None:
-        """The job shares the model that `earlier` has loaded."""
+        """Without `outputs`, the job keeps its own. It shares the model that `earlier` has loaded."""
         request = CRequest(
             name.encode(), c_arrays(inputs), c_arrays(outputs), self._threads, earlier and earlier.handle
         )
-        job = NativeJob(self._library, request, (inputs, outputs))
+        job = NativeJob(self._library, request, (inputs, outputs or []))
         return job if job.handle else None
 
     def job(self, problem: Problem) -> NativeJob | None:

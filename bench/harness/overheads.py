@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .catalogue import Workload
 from .native import Native
 from .problem import Problem, random_inputs
 from .report import Target, print_head, print_race
@@ -35,6 +36,14 @@ def time_in_place(plait: Native, eigen: Native) -> Target:
     print_head("A short statement", ["Statement", *seconds])
     print_race("`y = 2*y + x`, 4,096 floats", seconds, list(seconds))
     return Target("Time of `y = 2*y + x` on 4,096 floats, to Eigen's", seconds["Plait"] / seconds["Eigen"], 1.3)
+
+
+def time_call(plait: Native, workload: Workload) -> Target:
+    """`workload` is elementwise, with one axis."""
+    seconds = race(checked_jobs([plait], workload.problem({"n": 16})), rounds=15)
+    print_head("A warm call", ["Function", *seconds])
+    print_race(f"{workload.name}, 16 elements", seconds, list(seconds))
+    return Target(f"Time of a call of {workload.name} on 16 elements, to 150 ns", seconds["Plait"] / 150e-9, 1)
 
 
 def time_planning(plait: Native) -> Target:

@@ -1,7 +1,6 @@
 """Markdown tables, and the targets that the times are held against."""
 
 import platform
-import statistics
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,9 +13,6 @@ from .settings import THREADS
 
 # Seconds by workload, then by contender.
 Times: TypeAlias = Mapping[str, Mapping[str, float]]
-
-COMPILERS = ("XLA", "Inductor")
-AGAINST_EIGEN = ("softmax", "layer_norm", "log_sum_exp")
 
 
 @dataclass(frozen=True)
@@ -63,30 +59,6 @@ def print_race(label: str, seconds: Mapping[str, float], columns: Sequence[str])
     first = seconds[columns[0]]
     others = [f"{duration(seconds[c])} ({seconds[c] / first:.2f}x)" if c in seconds else "" for c in columns[1:]]
     print_row([label, duration(first), *others])
-
-
-def workload_targets(size: str, times: Times) -> list[Target]:
-    """Those that `times` has the contenders for."""
-    targets = []
-    gains = {
-        name: min(row[peer] for peer in COMPILERS) / row["Plait"]
-        for name, row in times.items()
-        if all(peer in row for peer in COMPILERS)
-    }
-    against = "Speed over the faster of XLA and Inductor"
-    # Each backward pass has a target of its own, and stays out of the mean.
-    for name in [name for name in gains if name.endswith("_grad")]:
-        targets.append(Target(f"{against}: {name}", gains.pop(name), 1.3, at_least=True))
-    if gains:
-        worst = min(gains, key=lambda name: gains[name])
-        mean = statistics.geometric_mean(gains.values())
-        targets.append(Target(f"{against}: geometric mean of {len(gains)}", mean, 1.3, at_least=True))
-        targets.append(Target(f"{against}: the worst, {worst}", gains[worst], 0.9, at_least=True))
-    for name, row in times.items():
-        if name in AGAINST_EIGEN and "Eigen" in row:
-            gain = row["Eigen"] / row["Plait"]
-            targets.append(Target(f"Speed over Eigen Tensor: {name}, {size}", gain, 2, at_least=True))
-    return targets
 
 
 def print_targets(targets: Sequence[Target]) -> None:

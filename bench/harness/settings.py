@@ -15,3 +15,5 @@ class Settings:
     check: bool
     only: list[str]
     sizes: list[str]
+    #: Where the plot of the sweep goes, if there is to be one.
+    sweep: str | None

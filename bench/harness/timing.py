@@ -29,8 +29,9 @@ class Job(Protocol):
 
 
 class PythonJob:
-    def __init__(self, call: Callable[[], Any]) -> None:
+    def __init__(self, call: Callable[[], Any], to_numpy: Callable[[Any], Array] = np.asarray) -> None:
         self._call = call
+        self._to_numpy = to_numpy
 
     def run(self, calls: int) -> float:
         start = time.perf_counter()
@@ -39,7 +40,7 @@ class PythonJob:
         return time.perf_counter() - start
 
     def results(self) -> Sequence[Array]:
-        results = [np.asarray(result) for result in as_tuple(self._call())]
+        results = [self._to_numpy(result) for result in as_tuple(self._call())]
         assert all(result.flags.c_contiguous for result in results), "a peer returned a view in place of a copy"
         return results
 
@@ -73,6 +74,15 @@ def wait_until_idle() -> None:
         time.sleep(PAUSE_SECONDS)
         if time.process_time() - before < PAUSE_SECONDS / 10:
             return
+
+
+def fastest_forms(seconds: Mapping[str, float]) -> dict[str, float]:
+    """A contender that ran in several forms, such as "Eigen: one thread", gets the time of its fastest."""
+    best: dict[str, float] = {}
+    for label, taken in seconds.items():
+        name = label.partition(":")[0]
+        best[name] = min(taken, best.get(name, taken))
+    return best
 
 
 def rough_seconds(job: Job) -> float:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from devtool import bench_models, frameworks, install, plugin
-from devtool.build import COMMAND, COMPILER, EIGEN, PLAIN_FLAGS, Build
+from devtool.build import COMMAND, COMPILER, EIGEN, PLAIN_FLAGS, XTENSOR, Build
 from devtool.shell import Command, Failure, call, capture, say
 from devtool.sources import ROOT
 from devtool.tally import Tally, counted
@@ -22,12 +22,13 @@ COUNT = r"^\d+ passed, \d+ failed$"
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="tools/dev bench",
-        description="Times the workloads of bench/workloads.hpp beside a plain copy, after checking their results. "
+        description="Times the workloads of bench/ beside their floors, after checking their results. "
         "Every contender gets one thread for each CPU that the process may use; `taskset` changes that.",
     )
     mode = top.add_mutually_exclusive_group()
-    mode.add_argument("--peers", action="store_true", help="add Eigen, XLA, TorchInductor, PyTorch and every target")
-    mode.add_argument("--check", action="store_true", help="build it all, check Plait and Eigen, and time nothing")
+    mode.add_argument("--peers", action="store_true", help="add Eigen, xtensor, XLA, TorchInductor and their targets")
+    mode.add_argument("--check", action="store_true", help="build it all, check the C++ forms, and time nothing")
+    mode.add_argument("--sweep", type=Path, metavar="PLOT", help="time Plait at many sizes, list the cliffs, and plot")
     mode.add_argument("--standalone", type=Path, metavar="DIR", help="build the standalone encoder there, and time it")
     mode.add_argument("--plugin", action="store_true", help="BERT-base in PyTorch, against eager and TorchInductor")
     top.add_argument(
@@ -35,7 +36,7 @@ def parser() -> argparse.ArgumentParser:
         nargs="+",
         default=[],
         metavar="NAMES",
-        help="workloads, in_place, planning, compile_time, twins or exports, between commas or spaces; "
+        help="workloads, in_place, call, planning, compile_time, twins or exports, between commas or spaces; "
         f"with --models, {', '.join(bench_models.PARTS)}; with --plugin, inference, training or first-result",
     )
     top.add_argument("--size", choices=("small", "large"), help="the default is both, or small with --check")
@@ -53,14 +54,16 @@ def compiler_command() -> list[str]:
 def built(targets: Sequence[str]) -> Path:
     """The folder of the contenders."""
     build = Build()
-    build.configure(EIGEN, *(COMMAND if "plait" in targets else ()))
+    build.configure(EIGEN, *(COMMAND if "plait" in targets else ()), *([XTENSOR] if "xtensor" in str(targets) else []))
     if broken := build.compile(targets):
         raise Failure(f"{', '.join(broken)} did not build; the errors are above")
     return build.folder / "bench"
 
 
 def workloads_command(asked: argparse.Namespace, only: list[str]) -> Command:
-    targets = ["bench/bench_plait.so", "bench/bench_copy.so"]
+    targets = ["bench/bench_plait.so", "bench/bench_stream.so", "bench/bench_arithmetic.so"]
+    if asked.peers or asked.check:
+        targets += ["bench/bench_eigen_tensor.so", "bench/bench_xtensor.so"]
     if asked.peers or asked.check or "in_place" in only:
         targets.append("bench/bench_eigen.so")
     if asked.peers or asked.check or "twins" in only:
@@ -72,7 +75,7 @@ def workloads_command(asked: argparse.Namespace, only: list[str]) -> Command:
         targets.append("bench/libcompile_time.a")
     libraries = built(targets)
 
-    if asked.peers or exports:
+    if asked.peers or asked.sweep or exports:
         python = install.venv("peers", "bench/requirements.txt")
     else:
         python = install.venv("bench", "bench/requirements-base.txt")
@@ -83,6 +86,7 @@ def workloads_command(asked: argparse.Namespace, only: list[str]) -> Command:
         "check": asked.check,
         "only": only,
         "sizes": [asked.size] if asked.size else ["small"] if asked.check else ["small", "large"],
+        "sweep": asked.sweep and str(asked.sweep.resolve()),
     }
     return [python, "-m", "harness", json.dumps(settings)]
 

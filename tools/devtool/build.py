@@ -14,6 +14,8 @@ from devtool.sources import KINDS, ROOT, sources_of
 PACKAGES = ("g++", "meson", "ninja-build", "pkg-config", "ccache", "libxsimd-dev", "libfmt-dev")
 DOCTEST = "doctest-dev"
 EIGEN = "libeigen3-dev"
+#: A peer in the benchmark.
+XTENSOR = "libxtensor-dev"
 #: What examples/bert needs.
 JSON = "nlohmann-json3-dev"
 #: What the `plait` command needs.
@@ -64,7 +66,7 @@ class Build:
         ]
         # Meson sees neither a new source nor a new package by itself.
         sources = [source for kind in KINDS for source in sources_of(kind)]
-        state = "\n".join([*options, *sources, *filter(install.is_installed, [JSON])])
+        state = "\n".join([*options, *sources, *filter(install.is_installed, [JSON, XTENSOR])])
         record = self.folder / "configured.txt"
         with self._lock():
             if record.exists() and record.read_text() == state:

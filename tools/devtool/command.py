@@ -15,7 +15,7 @@ DEFAULT = Build()
 #: What a test needs to have built besides the command.
 TARGETS = {
     "test_xla.py": ("tests/stablehlo-write", "tests/stablehlo-write_graphs"),
-    "test_exports.py": ("bench/bench_plait.so",),
+    "test_exports.py": ("bench/bench_plait.so", "bench/bench_loaded.so"),
 }
 #: Each builds a standalone project, and one such build is all that CI has time for.
 EXHAUSTIVE = ("test_standalone_programs.py", "test_standalone_cuda.py")

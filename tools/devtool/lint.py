@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from devtool import frameworks, install, layers, plugin, toolkit
-from devtool.build import DOCTEST, EIGEN, PACKAGES, PLAIN_FLAGS, WARNINGS, Build, eigen_flags
+from devtool.build import DOCTEST, EIGEN, PACKAGES, PLAIN_FLAGS, WARNINGS, XTENSOR, Build, eigen_flags
 from devtool.shell import Command, capture, say
 from devtool.sources import ROOT, chosen, find
 from devtool.tally import Check, Tally, complaints, pytest_cases, run_checks, verdict
@@ -39,7 +39,7 @@ def tidy(names: Sequence[str]) -> dict[str, Check]:
     if any(source.startswith(plugin.FOLDER) for source in sources):
         plugin.provide_builder()
     build = Build()
-    build.configure(DOCTEST, EIGEN, "clang-tidy-19")
+    build.configure(DOCTEST, EIGEN, XTENSOR, "clang-tidy-19")
     # Meson does not build tests/header_only, so clang-tidy has to guess the flags of those files.
     flags = [f"--extra-arg=-I{ROOT / 'include'}", "--extra-arg=-DPLAIT_COMPILED"]
     if any(source.startswith(frameworks.FOLDER) for source in sources):

@@ -70,7 +70,7 @@ class Plait:
 
 def copy_job(problem: DeviceProblem, driver: Driver) -> Job:
     """It reads and writes as many bytes in all as the problem has. Its memory is held until the process ends."""
-    (data,) = random_inputs([("bytes", [problem.bytes // 512 * 256])])
+    (data,) = random_inputs([("integers", [problem.bytes // 512 * 256])])
     size = c_size_t(data.size)
     source, destination = (driver.allocate(data.size) for _ in range(2))
     driver.call("cuMemcpyHtoDAsync_v2", source, c_void_p(data.ctypes.data), size, DEFAULT_STREAM)

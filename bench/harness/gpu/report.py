@@ -10,7 +10,8 @@ from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 
-from ..report import COMPILERS, Target, duration, print_head, print_row, print_targets
+from ..report import Target, duration, print_head, print_row, print_targets
+from ..targets import COMPILERS
 from .problem import REALS
 from .settings import Settings
 from .worker import Outcome
