@@ -19,9 +19,13 @@ inline int64_t read_integer(const std::byte* address) {
 
 template <int Bytes>
 void gather_elements(const Move& row, const std::byte* offsets, int64_t offset_step, int64_t weight) {
-  for (int64_t column = 0; column < row.columns; ++column) {
-    const int64_t shift = column * row.from_steps.column + weight * read_integer(offsets + column * offset_step);
-    std::memcpy(row.to + column * Bytes, shifted(row.from, shift), Bytes);
+  // Copies cannot be changed by a store, and so stay in registers.
+  const std::byte* from = row.from;
+  const int64_t step = row.from_steps.column;
+  std::byte* const end = row.to + row.columns * Bytes;
+#pragma GCC unroll 4
+  for (std::byte* to = row.to; to != end; to += Bytes, offsets += offset_step, from = shifted(from, step)) {
+    std::memcpy(to, shifted(from, weight * read_integer(offsets)), Bytes);
   }
 }
 

@@ -23,7 +23,9 @@ class Scan final : public Schedule {
         outer_(buffers[from_slot_], buffers[to_slot_], step.node->axis),
         lines_(outer_.take_closest(&Offsets::from)) {
     const bool side_by_side = std::abs(lines_.step.from) <= std::abs(along_.step.from);
-    const int64_t wanted = side_by_side ? SumLoops::max_scan_columns : grain / along_.size;
+    constexpr int64_t together = SumLoops::interleaved_columns;
+    const int64_t wanted =
+        side_by_side ? SumLoops::max_scan_columns : larger(grain / along_.size / together, 1) * together;
     bundle_ = clamped(wanted, 1, smaller(lines_.size, SumLoops::max_scan_columns));
   }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include <plait/core/dtype.hpp>
 #include <plait/ops/program.hpp>
@@ -24,6 +25,8 @@ struct Grid {
 struct SumLoops {
   static constexpr int64_t total_bytes = 8;
   static constexpr int64_t max_scan_columns = 512;
+  /// Each addition of a running sum waits for the last, so this many sums take turns.
+  static constexpr int interleaved_columns = 4;
 
   /// Sums down each column from zero. Each element of `to`, if it has data, is the sum so far plus the column's total;
   /// at the end, the sum joins that total.
@@ -71,20 +74,28 @@ class Summation {
     }
   }
 
-  static void scan_column(Grid from, Grid to, int64_t rows, int64_t column, std::byte* totals) {
-    const Total before = read_total(totals, column);
-    Total sum = 0;
+  template <int... C>
+  static void scan_columns(const Grid& given_from, const Grid& given_to, int64_t rows, int64_t first, std::byte* totals,
+                           std::integer_sequence<int, C...> /*columns*/) {
+    const Grid from = given_from, to = given_to;  // A copy cannot be changed by a store, and so stays in registers.
+    const Total before[] = {read_total(totals, first + C)...};
+    Total sums[sizeof...(C)] = {};
     for (int64_t row = 0; row < rows; ++row) {
-      sum += read_element(from.at(row, column));
-      if (to.data != nullptr) shuffle::write(to.at(row, column), static_cast<T>(before + sum));
+      ((sums[C] += read_element(from.at(row, first + C))), ...);
+      if (to.data != nullptr) (shuffle::write(to.at(row, first + C), static_cast<T>(before[C] + sums[C])), ...);
     }
-    shuffle::write(totals + column * total_size, before + sum);
+    (shuffle::write(totals + (first + C) * total_size, before[C] + sums[C]), ...);
   }
 
   /// Its two orders of visiting give the same bits.
   static void scan(Grid from, Grid to, int64_t rows, int64_t columns, std::byte* totals) {
     if (columns < width || __builtin_llabs(from.row_step) < __builtin_llabs(from.column_step)) {
-      for (int64_t column = 0; column < columns; ++column) scan_column(from, to, rows, column, totals);
+      constexpr int together = SumLoops::interleaved_columns;
+      int64_t column = 0;
+      for (; column + together <= columns; column += together) {
+        scan_columns(from, to, rows, column, totals, std::make_integer_sequence<int, together>{});
+      }
+      for (; column < columns; ++column) scan_columns(from, to, rows, column, totals, std::integer_sequence<int, 0>{});
       return;
     }
     alignas(Totals) std::byte sums[SumLoops::max_scan_columns * total_size];
@@ -98,15 +109,15 @@ class Summation {
 
   static void scatter(Grid from, Grid ids, int64_t rows, int64_t columns, int64_t first, int64_t count,
                       std::byte* totals) {
-    for (int64_t row = 0; row < rows; ++row) {
-      const std::uint64_t id = shuffle::read<std::uint64_t>(ids.at(row)) - static_cast<std::uint64_t>(first);
-      if (id >= static_cast<std::uint64_t>(count)) continue;
-      if (columns == 1) {  // A row of constant length has no loops left, which matters to a histogram.
-        add_row(from.at(row), 0, 1, totals + static_cast<int64_t>(id) * total_size);
-      } else {
-        add_row(from.at(row), from.column_step, columns, totals + static_cast<int64_t>(id) * columns * total_size);
+    const auto add_rows = [=](int64_t length, int64_t step) __attribute__((always_inline)) {
+      for (int64_t row = 0; row < rows; ++row) {
+        const std::uint64_t id = shuffle::read<std::uint64_t>(ids.at(row)) - static_cast<std::uint64_t>(first);
+        if (id >= static_cast<std::uint64_t>(count)) continue;
+        add_row(from.at(row), step, length, totals + static_cast<int64_t>(id) * length * total_size);
       }
-    }
+    };
+    // A row of constant length has no loops left, which matters to a histogram.
+    columns == 1 ? add_rows(1, 0) : add_rows(columns, from.column_step);
   }
 
   static void merge(const std::byte* from, int64_t count, std::byte* totals) {
