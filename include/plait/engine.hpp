@@ -23,6 +23,7 @@
 #include <plait/cpu/copy.ipp>
 #include <plait/cpu/emit.ipp>
 #include <plait/cpu/execute.ipp>
+#include <plait/cpu/fold_terms.ipp>
 #include <plait/cpu/indexed.ipp>
 #include <plait/cpu/lanes.ipp>
 #include <plait/cpu/move.ipp>

@@ -63,6 +63,9 @@ TEST_CASE("a block of the table takes rows, broadcasts, streaming and prefetchin
         CHECK(is_right_on_rows(*program, {.rows = 3, .columns = 5}, pattern, gap));
         CHECK(is_right_on_rows(*program, {.rows = 2, .columns = 131, .pace = 64}, pattern, gap));
         CHECK(is_right_on_rows(*program, {.rows = 2, .columns = 2100, .stream = true}, pattern, gap));
+        for (int64_t columns = 1; columns < 200; ++columns) {
+          CHECK(is_right_on_rows(*program, {.rows = 5, .columns = columns, .stream = true}, pattern, gap));
+        }
       }
     }
   }

@@ -21,10 +21,12 @@ class FusedSchedule final : public Schedule {
       routine.tiling = choose_tiling(routine.nest);
       emit(routine);
       use_built_blocks(routine);
+      fold_terms(routine);
       forward_results(routine, spared);
       chain_maps(routine);
       plan_traffic(routine, binding.overwrites);
       assign_scratch(routine);
+      list_operands(routine);
       share_out_work(routine);
       if (routine.scratch_bytes > scratch_bytes_) scratch_bytes_ = routine.scratch_bytes;
     }

@@ -102,42 +102,32 @@ class Cursor {
     }
   }
 
-  std::byte* address_of(const Place& place) const {
-    int64_t offset = place.address.offset;
-    for (const Place::Term& term : place.terms) offset += coordinates_[term.coordinate] * term.stride;
-    const void* base = nullptr;
-    if (place.kind == Place::Kind::scratch) {
-      base = place.base >= first_own_scope_ ? own_scratch_ : memory_.scratch;
-    } else if (place.kind == Place::Kind::slot) {
-      base = place.base == staged_slot ? memory_.staged : memory_.slots[place.base];
-    } else if (place.kind == Place::Kind::constant) {
-      base = &place.constant.bits;
-    }
-    return shifted(base, offset);
+  const void* base_of(const Locator& operand) const {
+    if (operand.kind == Place::Kind::scratch) return operand.base >= first_own_scope_ ? own_scratch_ : memory_.scratch;
+    if (operand.kind == Place::Kind::slot)
+      return operand.base == staged_slot ? memory_.staged : memory_.slots[operand.base];
+    return operand.kind == Place::Kind::constant ? &operand.constant : nullptr;
   }
 
   void run_leaf(const Action& action) {
     sizes_[partial_axis] = action.partials;
     union Uninitialised {
       Uninitialised() {}
-      Rows rows[Action::max_places];
+      Rows rows[Action::max_places + 1];
     } operands;
-    for (int at = 0; at < action.places.size(); ++at) {
-      const Place& place = routine_.places[action.places[at]];
-      const PerAxis& strides = place.address.strides;
-      operands.rows[at] = {address_of(place), strides[action.rows],
-                           strides[action.columns] == 0 && at < action.inputs(), strides[action.sheets],
-                           strides[action.layers]};
+    const Place::Term* term = action.terms.begin();
+    for (Rows* rows = operands.rows; const Locator& operand : action.operands) {
+      auto offset = reinterpret_cast<std::intptr_t>(operand.rows.data);
+      for (int left = operand.terms; left > 0; --left, ++term) offset += coordinates_[term->coordinate] * term->stride;
+      *rows = operand.rows;
+      rows++->data = shifted(base_of(operand), offset);
     }
     BlockCall call{operands.rows, sizes_[action.rows], sizes_[action.columns], false, action.stream};
     if (call.columns == action.seamless_columns) call.columns *= std::exchange(call.rows, 1);
     call.sheets = sizes_[action.sheets];
     call.layers = sizes_[action.layers];
-    // With nothing to fetch, a block that streams prefetches the stack, which costs nothing.
-    const Prefetch& next = action.prefetch;
-    call.ahead = reinterpret_cast<std::uintptr_t>(
-        next.place < 0 ? shifted(this, 0) : shifted(address_of(routine_.places[next.place]), next.offset));
-    call.pace = next.pace;
+    call.pace = action.prefetch.pace;
+    if (call.pace != 0) call.ahead = reinterpret_cast<std::uintptr_t>(operands.rows[action.places.size()].data);
     sweep(action, call, operands.rows, action.others, !accumulating_.has(action.carried));
   }
 
@@ -147,7 +137,8 @@ class Cursor {
     call.fresh = fresh;
     if (action.block != nullptr || action.kind == Action::Kind::map) {
       action.block != nullptr ? action.block(call) : action.chain.run(call);
-      call.ahead += static_cast<std::uintptr_t>(call.rows * call.columns * call.pace / BlockCall::pace_elements);
+      const int64_t elements = call.rows * call.columns * call.sheets * call.layers;
+      call.ahead += static_cast<std::uintptr_t>(elements * call.pace / BlockCall::pace_elements);
     } else if (action.kind == Action::Kind::product) {
       multiply(routine_, action, sizes_, call);
     } else {

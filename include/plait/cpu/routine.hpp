@@ -44,7 +44,18 @@ struct Place {
   Scalar constant;
 };
 
-/// Memory that a map fetches for a later tile: from `offset` bytes past the current tile of `place`.
+/// What the executor needs of a place. An action's lie side by side, since each tile pushes them out of the cache.
+struct Locator {
+  /// Its `data` is counted from the base, at the start of each axis.
+  Rows rows;
+  Place::Kind kind = Place::Kind::scratch;
+  int base = 0;
+  /// How many of the action's terms are its own.
+  int terms = 0;
+  std::uint64_t constant = 0;
+};
+
+/// Memory that a block fetches for a later tile: from `offset` bytes past the current tile of `place`.
 struct Prefetch {
   int place = -1;
   int64_t offset = 0;
@@ -73,6 +84,9 @@ struct Action {
   /// A scope's actions run in the order of their stages.
   int stage = 0;
   List<int> places;
+  /// One for each place, and then for what it prefetches.
+  List<Locator> operands;
+  List<Place::Term> terms;
   int outputs = 1;
   int rows = no_axis, columns = no_axis;
   /// A reduce across rows covers these too, as in BlockCall.
@@ -150,16 +164,20 @@ int64_t seamless_columns(const Routine& routine, const Action& map);
 void emit(Routine& routine);
 /// In a standalone build, has one block compute each run of maps that it was built for.
 void use_built_blocks(Routine& routine);
+/// Has a sum compute its own terms, where they are products or squared differences that nothing else reads.
+void fold_terms(Routine& routine);
 /// Lets an action write straight to where a move would take its result, unless that is one of the slots `spared`.
 void forward_results(Routine& routine, const List<int>& spared);
 /// Joins neighbouring maps of one op each, as loaded programs and gradients have, into chains.
 void chain_maps(Routine& routine);
 /// Whether no element of the argument is read after the result has been written over it.
 bool is_safe(Routine& routine, Overwrite overwrite);
-/// Sends large results that nothing reads again past the cache, and has maps prefetch the next tile.
+/// Sends large results that nothing reads again past the cache, and has blocks prefetch the next tile.
 void plan_traffic(Routine& routine, const List<Overwrite>& overwrites);
 /// Gives each scratch place an offset, sharing memory between those whose lives do not meet.
 void assign_scratch(Routine& routine);
+/// Fills in the operands and terms of each leaf.
+void list_operands(Routine& routine);
 
 struct Memory {
   std::byte* const* slots = nullptr;

@@ -1,7 +1,7 @@
 // How a routine's largest tensors pass through the caches.
 //
-// A tile is read by one action and worked on by several, so the memory would stand idle for most of the time. Each map
-// therefore prefetches a share of the next tile, in proportion to how long it runs.
+// A tile is read by one action and worked on by several, so the memory would stand idle for most of the time. Each
+// block therefore prefetches a share of the next tile, in proportion to how long it runs.
 #pragma once
 
 #include <plait/cpu/routine.hpp>
@@ -22,7 +22,7 @@ inline bool is_large(const Routine& routine, const Place& place, int64_t bytes) 
   return place.kind == Place::Kind::slot && routine.nest.extents.volume(place.axes) >= bytes / place.element_bytes;
 }
 
-/// The next tile of one tensor, and the maps that share the fetching of it.
+/// The next tile of one tensor, and the blocks that share the fetching of it.
 struct Stream {
   Prefetch next;
   int64_t bytes = 0;
@@ -83,19 +83,29 @@ inline PLAIT_COLD List<Stream> streams_of(const Routine& routine, const List<Lin
   return streams;
 }
 
+/// The instructions for each vector of an action that passes over a tile and can prefetch meanwhile; else 0.
+inline PLAIT_COLD int fetching_cost(const Routine& routine, const Action& action) {
+  const Item& item = routine.nest.items[action.item];
+  if (action.kind == Action::Kind::map) {
+    return (action.block != nullptr ? cost_of(*item.program) : action.chain.cost) + action.places.size();
+  }
+  if (action.kind != Action::Kind::reduce || action.reduced.has(partial_axis) || item.reducer->product != nullptr)
+    return 0;
+  return cost_of(item.reducer->of_elements().body) + action.inputs();
+}
+
 inline PLAIT_COLD void share_prefetches(Routine& routine, const List<Line>& lines, int loop) {
   List<Stream> streams = streams_of(routine, lines, loop);
   if (streams.empty()) return;
-  // The first round gives each map the stream that is worst served, and the second divides the streams.
+  // The first round gives each block the stream that is worst served, and the second divides the streams.
   List<int> chosen;
   for (int round = 0; round < 2; ++round) {
-    int map = 0;
+    int block = 0;
     for (Action& action : routine.scopes[loop].actions) {
-      if (action.kind != Action::Kind::map) continue;
-      const Item& item = routine.nest.items[action.item];
-      const auto elements = static_cast<double>(routine.tiling.tile.volume(item.axes));
-      const int cost = action.block != nullptr ? cost_of(*item.program) : action.chain.cost;
-      const double time = elements * (cost + action.places.size());
+      const int cost = fetching_cost(routine, action);
+      if (cost == 0) continue;
+      const auto elements = static_cast<double>(routine.tiling.tile.volume(routine.nest.items[action.item].box()));
+      const double time = elements * cost;
       if (round == 0) {
         const auto need = [](const Stream& stream) { return static_cast<double>(stream.bytes) / (stream.time + 1); };
         int worst = 0;
@@ -104,7 +114,7 @@ inline PLAIT_COLD void share_prefetches(Routine& routine, const List<Line>& line
         chosen.push_back(worst);
         continue;
       }
-      Stream& stream = streams[chosen[map++]];
+      Stream& stream = streams[chosen[block++]];
       const double share = static_cast<double>(stream.bytes) * time / stream.time;
       action.prefetch = stream.next;
       action.prefetch.pace = static_cast<int64_t>(share * BlockCall::pace_elements / elements + 0.99);

@@ -13,7 +13,7 @@ template <class T, class Input = T>
 struct LeafFormula {
   using value_type = T;
   using Inputs = TypeList<Input>;
-  static constexpr int input_count = 1;
+  static constexpr int input_count = 1, cost = 0;
 };
 
 /// `Op` on the values of `Parts`, whose inputs follow one another.
@@ -22,6 +22,7 @@ struct OpFormula {
   using value_type = Result;
   using Inputs = decltype((typename Parts::Inputs{} + ...));
   static constexpr int input_count = (Parts::input_count + ...);
+  static constexpr int cost = (body_cost<Op> + ... + Parts::cost);
 };
 
 template <std::size_t Position, class Value>
@@ -62,6 +63,8 @@ PLAIT_INLINE auto compute_formula(OpFormula<Result, Op, Parts...> formula, const
 
 template <class Formula>
 struct FormulaBody {
+  static constexpr int cost = Formula::cost;
+
   template <class... Values>
   PLAIT_INLINE auto operator()(const Values&... values) const {
     return compute_formula<0>(Formula{}, InputValues<std::index_sequence_for<Values...>, Values...>{{values}...});

@@ -47,14 +47,6 @@ Reduced<Result> average_of(const char* op, const Expr<A>& x, const AxesArgument&
   return as_type<Result>(reduce_as<Sum, A>(op, x, axes, keep) / count_over(op, *node_of(x), axes, correction));
 }
 
-struct SquaredDifference {
-  template <class Value>
-  PLAIT_INLINE auto operator()(const Value& left, const Value& right) const {
-    const auto difference = left - right;
-    return difference * difference;
-  }
-};
-
 /// Two passes, because the mean of the squares less the square of the mean cancels.
 template <class Result, class A>
 Reduced<Result> variance_of(const Expr<A>& x, const AxesArgument& axes, KeepDims keep, Correction correction) {

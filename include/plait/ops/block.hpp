@@ -12,7 +12,7 @@ struct Rows {
   std::byte* data = nullptr;
   /// Bytes from one row to the next. It may be 0 or negative.
   std::int64_t step = 0;
-  /// Each row is one element, which stands for all of its columns. Only a map's inputs may be like this.
+  /// Each row is one element, which stands for all of its columns. A reduction's block knows that by its type.
   bool broadcast = false;
   /// Bytes from one sheet, and from one layer, to the next.
   std::int64_t sheet_step = 0, layer_step = 0;
@@ -28,7 +28,7 @@ struct BlockCall {
   bool fresh = false;
   /// Maps: the result will not be read soon, so write it past the cache where its alignment allows.
   bool stream = false;
-  /// Maps: memory to prefetch meanwhile, `pace` bytes of it for every `pace_elements` elements. It need not exist.
+  /// Memory to prefetch meanwhile, `pace` bytes of it for every `pace_elements` elements. It need not exist.
   std::uintptr_t ahead = 0;
   std::int64_t pace = 0;
   /// Reductions across rows, whose windows may be too small for a call each: the rows of all sheets go into one row of

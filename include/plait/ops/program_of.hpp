@@ -9,18 +9,6 @@
 
 namespace plait::detail {
 
-template <class Input>
-struct InputTraits {
-  using T = Input;
-};
-template <class Element>
-struct InputTraits<Uniform<Element>> {
-  using T = Element;
-};
-
-template <class Input>
-using InputElement = typename InputTraits<Input>::T;
-
 /// The element types of a body's results, as a TypeList.
 template <class Body, class... Inputs>
 using BodyResults = ElementTypesOf<decltype(Body{}(Traced<InputElement<Inputs>>{}...))>;

@@ -25,8 +25,9 @@ PLAIT_INLINE const Value& field(const Field<K, Value>& record) {
 template <class Rule, class State, class Inputs>
 class ReduceBlocks;
 
-/// The accumulators and the inputs are records of element types. `Rule` has `identity<Ts...>()`, a record of elements,
-/// and on records of values `step(state, inputs)` and `combine(state, state)`.
+/// The accumulators and the inputs are records of element types, and an input that is `Uniform` has one element a row.
+/// `Rule` has `identity<Ts...>()`, a record of elements, and on records of values `step(state, inputs)` and
+/// `combine(state, state)`.
 template <class Rule, std::size_t... K, class... Ts, std::size_t... J, class... Us>
 class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
  public:
@@ -34,16 +35,17 @@ class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
   __attribute__((flatten)) static void along(const BlockCall& call) {
     const Rows inputs[] = {call.operands[J]...}, totals[] = {call.operands[m + K]...};
     const int64_t rows = call.rows, columns = call.columns;
+    Ahead ahead(call);
     int64_t row = 0;
     if constexpr (together > 1) {
-      for (; row + together <= rows; row += together) fold_rows<together>(call, inputs, totals, row, columns);
+      for (; row + together <= rows; row += together) fold_rows<together>(call, inputs, totals, row, columns, ahead);
     }
-    for (; row < rows; ++row) fold_rows<1>(call, inputs, totals, row, columns);
+    for (; row < rows; ++row) fold_rows<1>(call, inputs, totals, row, columns, ahead);
   }
 
   __attribute__((flatten)) static void across(const BlockCall& call) {
     Rows operands[] = {call.operands[J]..., call.operands[m + K]...};
-    const Strip strip{call.rows, call.sheets, call.columns, call.fresh};
+    Strip strip{call.rows, call.sheets, call.columns, call.fresh, Ahead(call)};
     for (int64_t layer = call.layers; layer > 0; --layer) {
       int64_t column = 0;
       for (; column + chains * N / 2 < strip.columns; column += chains * N)
@@ -58,13 +60,14 @@ class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
 
  private:
   static constexpr std::size_t m = sizeof...(Us);
-  static constexpr int N = simd::lanes_for<Ts..., Us...>;
+  static constexpr int N = simd::lanes_for<Ts..., InputElement<Us>...>;
   /// Independent accumulators, to hide the latency of a step.
   static constexpr int64_t chains = sizeof...(Ts) == 1 ? 4 : 2;
   using Chains = std::make_integer_sequence<int64_t, chains>;
   using OneChain = std::integer_sequence<int64_t, 0>;
   using State = Record<Field<K, Lanes<Ts, N>>...>;
-  using Inputs = Record<Field<J, Lanes<Us, N>>...>;
+  using Inputs = Record<Field<J, Lanes<InputElement<Us>, N>>...>;
+  using Ahead = Lookahead<N, chains>;
 
   /// A rule may ask for several rows at a time, which then have fewer chains each.
   static constexpr int together = [] {
@@ -75,9 +78,9 @@ class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
 
   template <int R>
   static PLAIT_INLINE void fold_rows(const BlockCall& call, const Rows* inputs, const Rows* totals, int64_t first,
-                                     int64_t columns) {
+                                     int64_t columns, Ahead& ahead) {
     State folded[R];
-    const int64_t done = fold_chains(folded, inputs, first, columns), tail = columns % N;
+    const int64_t done = fold_chains(folded, inputs, first, columns, ahead), tail = columns % N;
 #pragma GCC unroll 4
     for (int r = 0; r < R; ++r) {
       State total = folded[r];
@@ -93,12 +96,15 @@ class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
 
   /// Returns the number of columns that it took.
   template <int R>
-  static PLAIT_INLINE int64_t fold_chains(State (&folded)[R], const Rows* inputs, int64_t first, int64_t columns) {
+  static PLAIT_INLINE int64_t fold_chains(State (&folded)[R], const Rows* inputs, int64_t first, int64_t columns,
+                                          Ahead& ahead) {
     State states[R * row_chains];
 #pragma GCC unroll 8
     for (State& state : states) state = identity();
     int64_t column = 0;
     for (; column + row_chains * N <= columns; column += row_chains * N) {
+      // Several rows at a time are enough streams for the processor's own prefetcher.
+      if constexpr (together == 1) ahead.step();
 #pragma GCC unroll 8
       for (int at = 0; at < R * row_chains; ++at) {
         states[at] = Rule::step(states[at], read(inputs, first + at % R, column + at / R * N));
@@ -126,12 +132,13 @@ class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
   struct Strip {
     int64_t rows, sheets, columns;
     bool fresh;
+    Ahead ahead;
   };
 
   /// Folds all rows of a few vectors of columns, in registers. With a `count`, of that many columns. Vectors that would
   /// pass the end overlap the ones before, and give the same totals there.
   template <int64_t... C>
-  static PLAIT_INLINE void fold_strip(const Strip& strip, const Rows* operands, int64_t column,
+  static PLAIT_INLINE void fold_strip(Strip& strip, const Rows* operands, int64_t column,
                                       std::integer_sequence<int64_t, C...> /*chains*/, auto... count) {
     const int64_t last = sizeof...(count) > 0 ? column : strip.columns - N;
     const int64_t starts[] = {(column + C * N < last ? column + C * N : last)...};
@@ -139,6 +146,7 @@ class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
     for (int64_t sheet = 0; sheet < strip.sheets; ++sheet) {
       const Rows inputs[] = {{operands[J].data + sheet * operands[J].sheet_step, operands[J].step}...};
       for (int64_t row = 0; row < strip.rows; ++row) {
+        if constexpr (sizeof...(C) > 1) strip.ahead.step();
         ((totals[C] = Rule::step(totals[C], read(inputs, row, starts[C], count...))), ...);
       }
     }
@@ -163,8 +171,17 @@ class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
   static PLAIT_INLINE Lanes<T, N> load(const Rows& from, int64_t row, int64_t column, int64_t count) {
     return {simd::load_first<T, N>(at<T>(from, row, column), count)};
   }
+  template <class U>
+  static PLAIT_INLINE Lanes<InputElement<U>, N> load_input(const Rows& from, int64_t row, int64_t column,
+                                                           auto... count) {
+    if constexpr (std::is_same_v<U, InputElement<U>>) {
+      return load<U>(from, row, column, count...);
+    } else {
+      return {splat_from<InputElement<U>, N>(from.data + row * from.step)};
+    }
+  }
   static PLAIT_INLINE Inputs read(const Rows* inputs, int64_t row, int64_t column, auto... count) {
-    return {{load<Us>(inputs[J], row, column, count...)}...};
+    return {{load_input<Us>(inputs[J], row, column, count...)}...};
   }
   static PLAIT_INLINE State resume(const Rows* totals, int64_t column, auto... count) {
     return {{load<Ts>(totals[K], 0, column, count...)}...};

@@ -76,6 +76,15 @@ struct Sum : Fold<Sum, Add> {
   static constexpr T start = 0;
 };
 
+/// A term of a variance or of a distance.
+struct SquaredDifference {
+  template <class Value>
+  PLAIT_INLINE auto operator()(const Value& left, const Value& right) const {
+    const auto difference = left - right;
+    return difference * difference;
+  }
+};
+
 struct Prod : Fold<Prod, Mul> {
   static constexpr const char* name = "prod";
   template <class T>
