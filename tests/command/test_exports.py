@@ -5,7 +5,7 @@ from harness import applied
 from harness.catalogue import workloads_of
 from harness.exported import CONSTRAINTS, Exported, export
 from harness.native import Native
-from harness.timing import checked_jobs
+from harness.timing import Contender, checked_jobs
 from plait_command import BUILD, kernel_count, on_text, run
 
 PLAIT = Native("Plait", BUILD / "bench", 1)
@@ -29,6 +29,6 @@ def test_an_export_is_right_at_each_size_and_fuses_as_its_cpp_form_does(name: st
 @pytest.mark.parametrize("name", APPLIED)
 def test_an_applied_workload_is_right_in_both_forms(name: str) -> None:
     workload = WORKLOADS[name]
-    forms = [PLAIT, Exported(Native("Loaded", BUILD / "bench", 1), export(workload))]
+    forms: list[Contender] = [PLAIT, Exported(Native("Loaded", BUILD / "bench", 1), export(workload))]
     for sizes in (workload.sizes("small"), SIZES[-1]):
         assert len(checked_jobs(forms, workload.problem(sizes))) == len(forms)
