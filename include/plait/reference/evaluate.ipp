@@ -203,7 +203,6 @@ inline void scan(const Node& node, const List<Buffer>& operands, const Buffer& r
 }
 
 inline void scatter(const Node& node, const List<Buffer>& operands, const Buffer& result) {
-  if (element_count(result.shape) == 0) return;
   // The rows with each id, as linked lists that end in -1.
   const int64_t rows = operands[1].shape[0], count = result.shape[0];
   const ElementsRef links = allocate(DType::i64, {count + rows});
@@ -223,6 +222,8 @@ inline void scatter(const Node& node, const List<Buffer>& operands, const Buffer
 }
 
 inline void compute(const Node& node, const List<Buffer>& operands, const Sizes& sizes, const Buffer& result) {
+  // An empty result may still have more lines than could ever be visited.
+  if (element_count(result.shape) == 0) return;
   switch (node.kind) {
     case NodeKind::size:
       return Scalar::of(detail::evaluate(node.size, sizes)).store(result.data);
