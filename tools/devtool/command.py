@@ -52,7 +52,8 @@ def python_tests(names: Sequence[str], exhaustive: bool) -> dict[str, Check]:
     for file in chosen(find("tests/command/test_*.py"), names):
         if Path(file).name in EXHAUSTIVE and not (exhaustive or names):
             continue
-        needs_jax, needs_cuda = "import jax" in read(file), "cuda" in Path(file).name
+        needs_jax = any(line in read(file) for line in ("import jax", "from harness.exported import"))
+        needs_cuda = "cuda" in Path(file).name
         if needs_jax and not frameworks.is_wanted():
             say(f"Skipped: {file} needs JAX, which `tools/dev test --frameworks` installs.")
             continue

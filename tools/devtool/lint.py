@@ -10,6 +10,8 @@ from devtool.sources import ROOT, chosen, find
 from devtool.tally import Check, Tally, complaints, pytest_cases, run_checks, verdict
 
 CPP_FOLDERS = ("src", "tests", "examples", "bench", "tools/cli", "tools/standalone", "tools/python/native")
+#: Debian 12's xtensor is ambiguous under clang 19's rule for template template arguments.
+OLD_XTENSOR_FLAGS = ("-fno-relaxed-template-template-args", "-Wno-deprecated-no-relaxed-template-template-args")
 
 
 def passes(*command: str) -> Check:
@@ -48,11 +50,12 @@ def tidy(names: Sequence[str]) -> dict[str, Check]:
         else:
             say(frameworks.SKIPPED)
             left_out += (frameworks.FOLDER,)
-    return {
-        f"tidy {source}": passes("clang-tidy-19", "--quiet", "-p", build.name, *flags, source)
-        for source in sources
-        if not source.startswith(left_out)
-    }
+
+    def check(source: str) -> Check:
+        own = [f"--extra-arg={flag}" for flag in OLD_XTENSOR_FLAGS if "/xtensor/" in source]
+        return passes("clang-tidy-19", "--quiet", "-p", build.name, *flags, *own, source)
+
+    return {f"tidy {source}": check(source) for source in sources if not source.startswith(left_out)}
 
 
 def doors(names: Sequence[str]) -> dict[str, Check]:
