@@ -111,6 +111,11 @@ TEST_CASE("a scatter adds in the same order every time") {
   for (int run = 0; run < 3; ++run) CHECK(same_bits(to(sums, Device::cpu()), first));
 }
 
+TEST_CASE("ids keep their type") {
+  check(segment_sum(terms<float>({2000}), cast<std::int8_t>(ids(2000, 255)), 255), "by 8 bits");
+  check(segment_sum(terms<float>({2000}), cast<std::uint64_t>(ids(2000, 7)), 7), "by 8 bits");
+}
+
 TEST_CASE("an empty result launches nothing") {
   check(cumsum(terms<float>({3, 0}), 0), "nothing to write");
   check(segment_sum(terms<float>({4}), ids(4, 0), 0), "nothing to write");

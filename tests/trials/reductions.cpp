@@ -160,7 +160,8 @@ Built steer(Builder& b, const Built& x, int axis) {
       summable(b, x, b.count_of({x.shape()[along]}), [](DType type) { return find_sum_with_loops(type) != nullptr; });
   const Reducer& sum = *find_sum_with_loops(terms.type());
   if (kind < 7) return back_to(x.type(), {scan_node("cumsum", sum, terms.node, axis), terms.bound});
-  const Built ids = b.fitted(indices, {x.shape()[0]});
+  constexpr DType id_types[] = {DType::i64, DType::i32, DType::i8, DType::u16};
+  const Built ids = b.fitted(as(indices, id_types[(kind + axis) % 4]), {x.shape()[0]});
   const NodeRef each = moved(ids, broadcast_layout(ids.shape(), {x.shape()[0]})).node;
   return back_to(x.type(), {scatter_node("segment_sum", sum, terms.node, each, b.any_size()), terms.bound});
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstring>
+#include <limits>
 
 #include <plait/cpu/copy_axes.hpp>
 #include <plait/cpu/scan_schedule.hpp>
@@ -20,7 +21,8 @@ class Scatter final : public Schedule {
         ids_slot_(step.reads[1]),
         to_slot_(step.writes[0]),
         rows_(buffers[from_slot_].shape[0]),
-        id_step_(buffers[ids_slot_].strides[0] * size_of(DType::i64)),
+        id_type_(buffers[ids_slot_].type),
+        id_step_(buffers[ids_slot_].strides[0] * size_of(id_type_)),
         segments_(shared_axis(buffers[from_slot_], buffers[to_slot_], 0)),
         outer_(buffers[from_slot_], buffers[to_slot_], 0),
         columns_(outer_.take_closest(&Offsets::from)),
@@ -88,8 +90,13 @@ class Scatter final : public Schedule {
     const Grid from = {.data = slots[from_slot_] + outer_.at(outer).from + rows.first * segments_.step.from,
                        .row_step = segments_.step.from,
                        .column_step = columns_.step.from};
-    loops_->scatter(from, {.data = slots[ids_slot_] + rows.first * id_step_, .row_step = id_step_}, rows.count,
-                    columns_.size, ids.first, ids.count, totals);
+    // The loops read an id as unsigned, which puts a negative one beyond all others of its type.
+    const int bytes = size_of(id_type_),
+              bits = visit(id_type_, []<class T>(T) { return std::numeric_limits<T>::digits; });
+    const int64_t count = bytes == 8 ? ids.count : clamped((int64_t{1} << bits) - ids.first, 0, ids.count);
+    loops_->scatter[__builtin_ctz(static_cast<unsigned>(bytes))](
+        from, {.data = slots[ids_slot_] + rows.first * id_step_, .row_step = id_step_}, rows.count, columns_.size,
+        ids.first, count, totals);
   }
 
   void finish(std::byte* const* slots, int64_t outer, Stretch ids, const std::byte* totals) const {
@@ -118,7 +125,9 @@ class Scatter final : public Schedule {
 
   const SumLoops* loops_;
   int from_slot_, ids_slot_, to_slot_;
-  int64_t rows_, id_step_;
+  int64_t rows_;
+  DType id_type_;
+  int64_t id_step_;
   /// Axis 0, with the size that it has in the result.
   SharedAxis segments_;
   SharedAxes outer_;

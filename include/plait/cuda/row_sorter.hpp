@@ -29,7 +29,7 @@ class RowSorter {
   }
 
   /// Returns the sorted entries.
-  std::string add_sort(int ids_slot, int64_t ids_step) {
+  std::string add_sort(int ids_slot, DType ids_type, int64_t ids_step) {
     for (const char* text : {scan_code::scan_lanes, scan_code::scan_by_warp, scatter_code::sort}) source_.define(text);
     source_.index("rows", rows_);
     source_.index("segments", segments_);
@@ -40,8 +40,10 @@ class RowSorter {
     const auto shared = [](const char* declaration, int count) {
       return join({"__shared__ ", declaration, "[", block_warps, "][", count, "];\n"});
     };
-    std::string from = source_.argument("const i64*", "ids", {Argument::Kind::address, ids_slot});
-    from = join({"Unsorted{", from, ", ", source_.index("ids_step", ids_step), ", a.segments}"});
+    std::string from =
+        source_.argument(join({"const ", type_name(ids_type), "*"}), "ids", {Argument::Kind::address, ids_slot});
+    from = join(
+        {"Unsorted<", type_name(ids_type), ">{", from, ", ", source_.index("ids_step", ids_step), ", a.segments}"});
     std::string lists[2];
     for (int digit = 0; digit < digits(); ++digit) {
       std::string& to = lists[digit % 2];

@@ -26,7 +26,7 @@ class ScatterWriter : RowSorter {
 
   Code write() {
     source_.define(scan_code::fold_range);
-    const std::string sorted = add_sort(step_.reads[1], ids_.strides[0]);
+    const std::string sorted = add_sort(step_.reads[1], ids_.type, ids_.strides[0]);
     source_.define(scatter_code::segments);
     add_sums(sorted);
     Code code = finish();

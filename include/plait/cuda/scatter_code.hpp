@@ -10,12 +10,13 @@ struct alignas(2 * sizeof(Index)) Entry {
 };
 
 // The entries before any sorting.
+template <class Id>
 struct Unsorted {
   __device__ Entry operator[](Index row) const {
     const i64 id = ids[row * step];
     return {id >= 0 && id < segments ? Index(id) : segments, row};
   }
-  const i64* ids;
+  const Id* ids;
   Index step, segments;
 };
 

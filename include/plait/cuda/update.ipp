@@ -22,7 +22,7 @@ class UpdateWriter : RowSorter {
                     source_.argument("const i64*", "ids", {Argument::Kind::address, update_.positions_slot()}),
                     "[row]);\nif (start == ", source_.index("segments", segments_), ") return;\n", fold_row()});
     } else {
-      append(body, {"const Entry* sorted = ", add_sort(update_.positions_slot(), 1), R"(;
+      append(body, {"const Entry* sorted = ", add_sort(update_.positions_slot(), DType::i64, 1), R"(;
                     const Index start = sorted[first].segment;
                     if (start == a.segments || (first > 0 && sorted[first - 1].segment == start)) return;
                     for (Index at = first; at < a.rows && sorted[at].segment == start; ++at) {

@@ -16,7 +16,8 @@ struct PositionInRange {
     const auto wide = plait::cast<int64_t>(index);
     const auto last = size - 1;
     if constexpr (std::is_signed_v<ValueOf<Index>>) {
-      return plait::maximum(plait::minimum(plait::where(wide < 0, wide + size, wide), last), 0);
+      // The sign as a mask has the width of the index, which a bool among narrower operands would not.
+      return plait::maximum(plait::minimum(wide + (size & (wide >> 63)), last), 0);
     } else {
       // An unsigned index is negative here only if it is huge.
       return plait::where(wide < 0, last, plait::minimum(wide, last));
@@ -42,7 +43,7 @@ Expr<detail::TotalOf<detail::ValueOf<X>>> segment_sum(X&& values, Ids&& ids, con
   using Total = detail::TotalOf<detail::ValueOf<X>>;
   using A = detail::ComputeOf<Total>;
   const detail::NodeRef terms = detail::node_of(detail::as_type<A>(static_cast<X&&>(values)));
-  const detail::NodeRef rows = detail::node_of(detail::as_type<std::int64_t>(static_cast<Ids&&>(ids)));
+  const detail::NodeRef rows = detail::node_of(ids);
   return detail::as_type<Total>(
       Expr<A>(detail::scatter_node("segment_sum", detail::sum_with_loops<A>(), terms, rows, count)));
 }

@@ -49,7 +49,6 @@ inline PLAIT_COLD bool is_sound(const Node& node) {
   const Node &first = *node.operands[0], &last = *node.operands.back();
   const bool same_type = first.type == node.type, same_rank = first.rank() == node.rank();
   const bool has_axis = node.axis >= 0 && node.axis < first.rank();
-  const bool indexed = count == 2 && same_type && last.type == DType::i64;
   const int accumulators = node.reducer != nullptr ? node.reducer->identity.size() : 0;
   const bool accumulates =
       node.number >= 0 && node.number < accumulators && node.reducer->identity[node.number].type == node.type;
@@ -71,12 +70,14 @@ inline PLAIT_COLD bool is_sound(const Node& node) {
       }
       return has_axis;
     case NodeKind::take:
-      return indexed && has_axis && node.rank() == first.rank() - 1 + last.rank();
+      return count == 2 && same_type && last.type == DType::i64 && has_axis &&
+             node.rank() == first.rank() - 1 + last.rank();
     case NodeKind::scan:
       return accumulates && feed(node.operands, node.reducer->body, accumulators) &&
              (count == 1 || node.reducer->keeps_order) && same_rank && has_axis;
     case NodeKind::scatter:
-      return indexed && accumulates && accumulators == 1 && same_rank && node.rank() > 0 && last.rank() == 1;
+      return count == 2 && same_type && !is_floating(last.type) && last.type != DType::boolean && accumulates &&
+             accumulators == 1 && same_rank && node.rank() > 0 && last.rank() == 1;
     case NodeKind::call:
       return node.custom && node.custom->outputs <= count && node.rank() == 0;
     case NodeKind::result:

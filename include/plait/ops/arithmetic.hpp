@@ -100,8 +100,10 @@ struct Abs : Elementwise<Abs, Takes::numbers> {
   static PLAIT_INLINE auto simd(V x) {
     if constexpr (simd::FloatVector<V>) {
       return simd::magnitude(x);
+    } else if constexpr (simd::SignedVector<V>) {
+      return simd::extreme<true>(x, __builtin_bit_cast(V, -simd::bits(x)));
     } else {
-      return x > 0 ? simd::bits(x) : -simd::bits(x);
+      return x;
     }
   }
   static constexpr Spelling cuda = {.integers = "a > 0 ? U(a) : 0 - U(a)", .floats = "fabs(a)"};

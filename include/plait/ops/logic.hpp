@@ -2,6 +2,7 @@
 #pragma once
 
 #include <plait/ops/op.hpp>
+#include <plait/simd/shift.hpp>
 
 namespace plait {
 namespace detail {
@@ -54,10 +55,7 @@ struct ShiftLeft : Elementwise<ShiftLeft, Takes::integers> {
   static auto scalar(T x, T count) {
     return wrapping(count) < 8 * sizeof(T) ? wrapping(x) << count : 0;
   }
-  static PLAIT_INLINE auto simd(auto x, auto count) {
-    constexpr int last = 8 * sizeof(x[0]) - 1;
-    return simd::bits(count) <= last ? simd::bits(x) << (simd::bits(count) & last) : 0;
-  }
+  static PLAIT_INLINE auto simd(auto x, auto count) { return simd::shift<true>(simd::bits(x), simd::bits(count)); }
   static constexpr Spelling cuda = {.integers = "U(b) < 8 * sizeof(T) ? U(a) << b : 0"};
 };
 
@@ -74,11 +72,7 @@ struct ShiftRight : Elementwise<ShiftRight, Takes::integers> {
     if (wrapping(count) < 8 * sizeof(T)) return static_cast<T>(x >> count);
     return static_cast<T>(x < T{0} ? -1 : 0);
   }
-  template <class V>
-  static PLAIT_INLINE auto simd(V x, V count) {
-    constexpr int last = 8 * sizeof(x[0]) - 1;
-    return simd::bits(count) <= last ? x >> (count & last) : x < 0 ? ~V{} : V{};
-  }
+  static PLAIT_INLINE auto simd(auto x, auto count) { return simd::shift<false>(x, count); }
   static constexpr Spelling cuda = {.integers = "U(b) < 8 * sizeof(T) ? T(a >> b) : T(is_negative(a) ? -1 : 0)"};
 };
 

@@ -31,8 +31,10 @@ struct SumLoops {
   /// Sums down each column from zero. Each element of `to`, if it has data, is the sum so far plus the column's total;
   /// at the end, the sum joins that total.
   void (*scan)(Grid from, Grid to, int64_t rows, int64_t columns, std::byte* totals);
-  /// Adds each row to row `id - first` of the `count` rows of totals, if there is one. `ids` is a column of i64.
-  void (*scatter)(Grid from, Grid ids, int64_t rows, int64_t columns, int64_t first, int64_t count, std::byte* totals);
+  /// Adds each row to row `id - first` of the `count` rows of totals, if there is one. `ids` is a column of unsigned
+  /// integers: of 1, 2, 4 or 8 bytes, for the four loops.
+  void (*scatter[4])(Grid from, Grid ids, int64_t rows, int64_t columns, int64_t first, int64_t count,
+                     std::byte* totals);
   void (*merge)(const std::byte* from, int64_t count, std::byte* totals);
   /// Rounds totals to the element type.
   void (*finish)(const std::byte* totals, Grid to, int64_t rows, int64_t columns);
@@ -75,9 +77,8 @@ class Summation {
   }
 
   template <int... C>
-  static void scan_columns(const Grid& given_from, const Grid& given_to, int64_t rows, int64_t first, std::byte* totals,
+  static void scan_columns(Grid from, Grid to, int64_t rows, int64_t first, std::byte* totals,
                            std::integer_sequence<int, C...> /*columns*/) {
-    const Grid from = given_from, to = given_to;  // A copy cannot be changed by a store, and so stays in registers.
     const Total before[] = {read_total(totals, first + C)...};
     Total sums[sizeof...(C)] = {};
     for (int64_t row = 0; row < rows; ++row) {
@@ -107,11 +108,12 @@ class Summation {
     merge(sums, columns, totals);
   }
 
+  template <class Id>
   static void scatter(Grid from, Grid ids, int64_t rows, int64_t columns, int64_t first, int64_t count,
                       std::byte* totals) {
     const auto add_rows = [=](int64_t length, int64_t step) __attribute__((always_inline)) {
       for (int64_t row = 0; row < rows; ++row) {
-        const std::uint64_t id = shuffle::read<std::uint64_t>(ids.at(row)) - static_cast<std::uint64_t>(first);
+        const std::uint64_t id = shuffle::read<Id>(ids.at(row)) - static_cast<std::uint64_t>(first);
         if (id >= static_cast<std::uint64_t>(count)) continue;
         add_row(from.at(row), step, length, totals + static_cast<int64_t>(id) * length * total_size);
       }
@@ -138,7 +140,11 @@ class Summation {
   }
 
  public:
-  static constexpr SumLoops loops = {.scan = scan, .scatter = scatter, .merge = merge, .finish = finish};
+  static constexpr SumLoops loops = {
+      .scan = scan,
+      .scatter = {scatter<std::uint8_t>, scatter<std::uint16_t>, scatter<std::uint32_t>, scatter<std::uint64_t>},
+      .merge = merge,
+      .finish = finish};
 };
 
 }  // namespace plait::detail

@@ -140,7 +140,8 @@ struct Tanh : MathFunction<Tanh> {
   /// `1 - y * y` would cancel in both tails. The bound keeps a second derivative from `0 * inf`.
   static auto derivative(auto g, auto /*y*/, auto x) {
     constexpr int bound = std::is_same_v<typename decltype(x)::value_type, float> ? 80 : 700;
-    return g / square(cosh(clip(x, -bound, bound)));
+    const auto grown = exp(clip(x, -bound, bound));
+    return g / square(0.5 * (grown + reciprocal(grown)));
   }
 };
 

@@ -210,7 +210,9 @@ inline void scatter(const Node& node, const List<Buffer>& operands, const Buffer
   int64_t* const next = first + count;
   for (int64_t id = 0; id < count; ++id) first[id] = -1;
   for (int64_t row = rows - 1; row >= 0; --row) {
-    const auto id = read(operands[1], {row}).as<int64_t>();
+    const Scalar given = read(operands[1], {row});
+    const int64_t id =
+        visit(given.type, [&]<class T>(T) { return Integer<T> ? static_cast<int64_t>(given.as<T>()) : 0; });
     if (id >= 0 && id < count) next[row] = std::exchange(first[id], row);
   }
   Fold fold(*node.reducer);

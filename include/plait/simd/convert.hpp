@@ -20,9 +20,7 @@ struct ClampInto {
   static PLAIT_INLINE V simd(V x) {
     const V low = repeat<V>(std::numeric_limits<To>::min());
     const V high = repeat<V>(std::numeric_limits<To>::max());
-    const V number = is_nan(x) ? V{} : x;
-    const V raised = number > low ? number : low;
-    return raised < high ? raised : high;
+    return clamp_number(is_nan(x) ? V{} : x, low, high);
   }
 };
 

@@ -24,7 +24,8 @@ template <>
 struct Narrow<bf16> {
   static PLAIT_INLINE WordRegister simd(FloatRegister x) {
     const WordRegister word = bits(x);
-    return (is_nan(x) ? word | 0x400000U : word + 0x7FFFU + (word >> 16 & 1U)) >> 16;
+    const WordRegister rounded = is_nan(x) ? word | 0x400000U : word + 0x7FFFU + (word >> 16 & 1U);
+    return rounded >> 16;
   }
 };
 

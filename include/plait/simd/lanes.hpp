@@ -67,6 +67,12 @@ PLAIT_INLINE V square_root(V x) {
   return to_vector(xsimd::sqrt(to_batch(x)));
 }
 
+/// For an `x` that is no NaN. With constant bounds, GCC would make two comparisons and two blends of `?:`.
+template <FloatVector V>
+PLAIT_INLINE V clamp_number(V x, V low, V high) {
+  return to_vector(min(max(to_batch(x), to_batch(low)), to_batch(high)));
+}
+
 /// To the nearest whole number, and a tie to the even one.
 template <FloatVector V>
 PLAIT_INLINE V round_nearest(V x) {
@@ -153,9 +159,11 @@ PLAIT_INLINE V extreme(V a, V b) {
 
 template <class V>
 PLAIT_INLINE bool any_bit(V vector) {
-  const auto words = as<std::uint16_t>(vector);
-  unsigned all = 0;
-  for (std::size_t word = 0; word < sizeof(V) / 2; ++word) all |= words[word];
+  using Word = UnsignedOfSize<(sizeof(V) < 8 ? sizeof(V) : 8)>;
+  const auto words = as<Word>(vector);
+  Word all = 0;
+#pragma GCC unroll 8
+  for (std::size_t word = 0; word < sizeof(V) / sizeof(Word); ++word) all |= words[word];
   return all != 0;
 }
 

@@ -22,6 +22,21 @@ PLAIT_INLINE auto resize_at_once(V vector, std::integer_sequence<int, I...> /*la
   return Vector<To, sizeof...(I)>{static_cast<To>(vector[I])...};
 }
 
+/// AVX2 has no instruction that cuts integers short, and moves bytes only within each half of a register.
+template <class To, class V, int... Byte>
+PLAIT_INLINE auto cut_by_halves(V vector, std::integer_sequence<int, Byte...> /*bytes*/) {
+  constexpr int from = sizeof(LaneOf<V>), to = sizeof(To), words = from / to;
+  const auto bytes = as<std::uint8_t>(vector);
+  const auto gathered =
+      __builtin_shufflevector(bytes, bytes, (Byte / 16 * 16 + (Byte / to * from + Byte % to) % 16)...);
+  using Word = UnsignedOfSize<16 / words>;
+  const auto low = as<Word>(pick<16, 0>(gathered, gathered)), high = as<Word>(pick<16, 16>(gathered, gathered));
+  const auto zipped = [&]<int... I>(std::integer_sequence<int, I...>) {
+    return as<To>(__builtin_shufflevector(low, high, (I % 2 * words + I / 2)...));
+  }(std::make_integer_sequence<int, words>{});
+  return pick<32 / from, 0>(zipped, zipped);
+}
+
 /// C++'s own conversion of each lane, so a float must fit the integer that it becomes.
 template <class To, class From, int N>
 PLAIT_INLINE Pack<To, N> resize(Pack<From, N> pack) {
@@ -32,6 +47,9 @@ PLAIT_INLINE Pack<To, N> resize(Pack<From, N> pack) {
     return resize<To>(resize<std::int32_t>(pack));
   } else if constexpr (integers && sizeof(From) == 2 * sizeof(To) && N == register_lanes<To>) {
     return {pick<N, 0, 2>(as<To>(pack.low.lanes), as<To>(pack.high.lanes))};
+  } else if constexpr (integers && register_bytes == 32 && N == register_lanes<From> && sizeof(To) < sizeof(From) &&
+                       sizeof(From) <= 4) {
+    return {cut_by_halves<To>(pack.lanes, std::make_integer_sequence<int, 32>{})};
   } else if constexpr (integers && sizeof(From) > 2 * sizeof(To) && (is_split<From, N> || !resizes_at_once<To, From>)) {
     return resize<To>(resize<SignedOfSize<sizeof(From) / 2>>(pack));
   } else if constexpr (is_split<From, N> || is_split<To, N>) {

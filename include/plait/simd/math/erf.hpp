@@ -24,13 +24,15 @@ PLAIT_INLINE V erf(V x) {
 
 // erfc a = e^(-a^2) (1 + P(q)) / (1 + 2a), where q = a / (a + 3) - 1/2.
 template <class V>
-PLAIT_OUTLINE V erfc(V x) {
+PLAIT_INLINE V erfc(V x) {
   const V a = at_most(abs(x), V::pick(11, 28));
-  const auto [gaussian, power] = precise_exp(exact_product(-a, a));
-  const Pair<V> ratio = Pair<V>{a, 0} / exact_sum<V>(a, 3);
-  const Pair<V> q = ordered_sum<V>(-0.5, ratio.high);
-  const V tail = polynomial(q.high + (q.low + ratio.low), Series<typename V::Scalar>::erfc);
-  const V upper = scale((gaussian * ordered_sum<V>(1, tail) / exact_sum<V>(1, a + a)).rounded(), power);
+  const Pair<V> exponent = exact_product(-a, a);
+  const auto n = Power<V>::nearest_to_log2_of_exp(exponent.high);
+  const V r = mul_add(n.value(), -ln2_head<V>, exponent.high) + mul_add(n.value(), -ln2_tail<V>, exponent.low);
+  const V excess = mul_add(r * r, exp_tail(r), r);
+  const V tail = polynomial(a / (a + 3) - 0.5, Series<typename V::Scalar>::erfc);
+  const Pair<V> factor = ordered_sum<V>(1, tail) / exact_sum<V>(1, a + a);
+  const V upper = scale(factor.high + mul_add(factor.rounded(), excess, factor.low), n);
   return select(x < 0, 2 - upper, select(equal(x, 0), 1, upper));
 }
 

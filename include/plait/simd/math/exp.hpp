@@ -98,12 +98,14 @@ PLAIT_INLINE V exp2(V x) {
   return assemble_exp(n, (x - n.value()) * std::numbers::ln2);
 }
 
-// e^x - 1, where e^x is a normal number.
+// e^x - 1 for tanh and erf, where e^x is a normal number. They flatten out as n grows, and so do not feel the second
+// part of ln 2 unless the product is rounded too.
 template <class V>
 PLAIT_INLINE V moderate_expm1(V x) {
-  const auto n = Power<V>::nearest_to_log2_of_exp(x);
-  const V r = minus_ln2_times(x, n.value());
-  const V power = two_to(n);
+  constexpr double shift = Power<V>::shift - V::bias;
+  const V biased = mul_add(x, std::numbers::log2e, shift), n = biased - shift;
+  const V r = V::has_fma ? mul_add(n, -std::numbers::ln2, x) : minus_ln2_times(x, n);
+  const V power = V::from_bits(bits_of(biased) << V::fraction_bits);
   return mul_add(power, mul_add(r * r, exp_tail(r), r), power - 1);
 }
 

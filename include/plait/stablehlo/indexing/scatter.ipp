@@ -109,16 +109,24 @@ class Scatterer {
     }
   }
 
+  /// The shape that the rows of the changes are laid out in, when a row is the axes from `run` on.
+  Dims rows_before(int run) const {
+    const Dims& all = changes_[0].shape();
+    return Dims(all.begin(), all.begin() + numbering_.batch.size() + (kept() & Axes::first(run)).size());
+  }
+
+  Array for_each_row(const Array& index, const Dims& rows) const {
+    Integers batch_axes;
+    for (int axis = 0; axis < numbering_.batch.size(); ++axis) batch_axes.push_back(axis);
+    return broadcast(op_.symbols.plain(index), rows, batch_axes);
+  }
+
   /// For each row of the changes, its row-major place among the axes before `run`; or their count, if it is outside.
   Array numbers(int run) const {
-    const int batch = numbering_.batch.size();
-    const Dims& all = changes_[0].shape();
-    const Dims rows(all.begin(), all.begin() + batch + (kept() & Axes::first(run)).size());
-    Integers batch_axes;
-    for (int axis = 0; axis < batch; ++axis) batch_axes.push_back(axis);
+    const Dims rows = rows_before(run);
     Array number, inside;
-    for (int axis = 0, at = batch; axis < run; ++axis) {
-      Array index = start(axis).node() ? broadcast(op_.symbols.plain(widened(start(axis))), rows, batch_axes) : Array();
+    for (int axis = 0, at = numbering_.batch.size(); axis < run; ++axis) {
+      Array index = start(axis).node() ? for_each_row(widened(start(axis)), rows) : Array();
       if (kept().has(axis)) index = horner(index, 1, iota(rows, at++));
       number = horner(number, shape_[axis], index);
       if (!start(axis).node()) continue;
@@ -142,7 +150,9 @@ class Scatterer {
   }
 
   Array add_up(const Reducer& sum, int run) const {
-    const Array ids = numbers(run);
+    // A lone index is its own number, and the node drops one that is outside.
+    const bool is_lone = run == 1 && start(0).node() && !kept().has(0);
+    const Array ids = is_lone ? for_each_row(start(0), rows_before(run)) : numbers(run);
     Dims rows(shape_.begin() + run, shape_.end());
     rows.insert(0, product(ids.shape()));
     const Array values = reshape(cast(changes_[0], sum.identity[0].type), rows);

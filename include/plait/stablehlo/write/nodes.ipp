@@ -213,7 +213,9 @@ class NodePrinter {
         {"scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = ", bracketed(counting(1, node.rank())),
          ", inserted_window_dims = [0], scatter_dims_to_operand_dims = [0], index_vector_dim = 1>"});
     const Printed start = printer_.splat(node.reducer->identity[0], node.shape);
-    return printer_.generic("scatter", {start, ids, rows}, numbers, {start.type}, {region_of(*node.reducer)})[0];
+    // XLA compares an id with the count in the id's own type, which may be too narrow for it.
+    const Printed wide = printer_.convert(ids, {DType::i64, node.operands[1]->shape});
+    return printer_.generic("scatter", {start, wide, rows}, numbers, {start.type}, {region_of(*node.reducer)})[0];
   }
 
   Printeds call(const Node& node, const Printeds& arguments) {
