@@ -126,6 +126,8 @@ foreach name, engine : engines
   archive = static_library(
     name.underscorify(),
     engine['sources'],
+    # Otherwise position-independent code may inline none of the engine's functions into another.
+    cpp_args: meson.get_compiler('cpp').get_supported_arguments('-fno-semantic-interposition'),
     dependencies: [base.partial_dependency(compile_args: true, includes: true), engine.get('built_with', [])],
     build_by_default: installs_engines,
     install: installs_engines,

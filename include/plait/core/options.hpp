@@ -34,7 +34,7 @@ struct Options {
   int threads = 0;
   /// For results and for working memory on the CPU.
   Allocator* allocator = nullptr;
-  /// For work on a GPU. It must outlive the tensors that the call allocates, since they are freed in its order.
+  /// For work on a GPU. docs/cuda.md says how it is ordered with the default stream.
   Stream stream = nullptr;
   /// The most that the call's new results and its working memory may take together. 0 is no bound.
   std::int64_t max_bytes = 0;

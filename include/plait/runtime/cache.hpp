@@ -12,26 +12,29 @@
 
 namespace plait::detail {
 
-/// Integers, and their hash. A key that is reused stops allocating.
+/// A list of integers. A key that is reused stops allocating.
 class Key {
  public:
-  void clear() {
-    length_ = 0;
-    hash_ = 0;
+  void clear() { length_ = 0; }
+  /// Room for so many more words, which the caller fills.
+  PLAIT_INLINE int64_t* extend(int count) {
+    length_ += count;
+    if (length_ > words_.size()) [[unlikely]]
+      words_.resize(2 * length_ + 64);
+    return words_.data() + length_ - count;
   }
-  PLAIT_INLINE void add(int64_t word) {
-    if (length_ == words_.size()) words_.resize(2 * length_ + 64);
-    words_[length_++] = word;
-    hash_ = hash_ * 0x9E3779B97F4A7C15U + static_cast<std::uint64_t>(word);
-  }
+  PLAIT_INLINE void add(int64_t word) { *extend(1) = word; }
 
   std::span<const int64_t> words() const { return {words_.data(), static_cast<std::size_t>(length_)}; }
-  std::uint64_t hash() const { return hash_; }
+  std::uint64_t hash() const {
+    std::uint64_t hash = 0;
+    for (const int64_t word : words()) hash = hash * 0x9E3779B97F4A7C15U + static_cast<std::uint64_t>(word);
+    return hash;
+  }
 
  private:
   List<int64_t> words_;
   int length_ = 0;
-  std::uint64_t hash_ = 0;
 };
 
 /// When it is full, the entry that has gone unused the longest makes way.
@@ -76,6 +79,8 @@ class Cache {
   List<Entry> entries_;
   std::uint64_t clock_ = 0;
   int capacity_;
+  /// Where the last key was found. Most calls repeat it, and then need no hash.
+  int recent_ = 0;
 };
 
 }  // namespace plait::detail

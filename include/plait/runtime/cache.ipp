@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstring>
-
 #include <plait/runtime/cache.hpp>
 
 namespace plait::detail {
@@ -43,15 +41,23 @@ PLAIT_API int Cache::first_with(std::uint64_t hash) const {
 }
 
 PLAIT_API const Counted* Cache::use(const Key& key) {
-  const auto words = key.words();
-  for (int at = first_with(key.hash()); at < entries_.size() && entries_[at].hash == key.hash(); ++at) {
-    Entry& entry = entries_[at];
-    if (entry.key.size() != std::ssize(words)) continue;
-    if (!words.empty() && std::memcmp(entry.key.data(), words.data(), words.size_bytes()) != 0) continue;
-    entry.last_use = ++clock_;
-    return entry.object.get();
+  const auto is_at = [this, words = key.words()](int at) {
+    const List<int64_t>& known = entries_[at].key;
+    if (known.size() != std::ssize(words)) return false;
+    // The words were only just stored, so the wide loads of memcmp would wait for them.
+    int64_t differences = 0;
+    for (int word = 0; word < known.size(); ++word) differences |= known[word] ^ words.data()[word];
+    return differences == 0;
+  };
+  if (recent_ >= entries_.size() || !is_at(recent_)) {
+    const std::uint64_t hash = key.hash();
+    int at = first_with(hash);
+    while (at < entries_.size() && entries_[at].hash == hash && !is_at(at)) ++at;
+    if (at == entries_.size() || entries_[at].hash != hash) return nullptr;
+    recent_ = at;
   }
-  return nullptr;
+  entries_[recent_].last_use = ++clock_;
+  return entries_[recent_].object.get();
 }
 
 PLAIT_API PLAIT_COLD bool Cache::insert(const Key& key, Ref<const Counted> object) {

@@ -8,19 +8,22 @@ namespace plait::detail {
 namespace binding {
 
 /// Adds all of a buffer but its address to the key.
-inline Footprint describe(const Buffer& buffer, Key& key) {
-  key.add(buffer.shape.size() << 8 | static_cast<int>(buffer.type));
+PLAIT_INLINE Footprint describe(const Buffer& buffer, Key& key) {
+  const int rank = buffer.shape.size();
+  int64_t* word = key.extend(1 + 2 * rank);
+  *word++ = rank << 8 | static_cast<int>(buffer.type);
   const auto element = static_cast<std::uintptr_t>(size_of(buffer.type));
   const auto origin = reinterpret_cast<std::uintptr_t>(buffer.data);
   Footprint footprint{origin, origin + element};
   bool empty = false;
-  for (int axis = 0; axis < buffer.shape.size(); ++axis) {
+  for (int axis = 0; axis < rank; ++axis) {
     const int64_t size = buffer.shape[axis], stride = buffer.strides[axis];
-    key.add(size);
-    key.add(stride);
+    *word++ = size;
+    *word++ = stride;
     empty |= size == 0;
     const std::uintptr_t reach = static_cast<std::uintptr_t>(size - 1) * static_cast<std::uintptr_t>(stride) * element;
-    (stride < 0 ? footprint.begin : footprint.end) += reach;
+    footprint.begin += stride < 0 ? reach : 0;
+    footprint.end += stride < 0 ? 0 : reach;
   }
   return empty ? Footprint{} : footprint;
 }
