@@ -29,15 +29,16 @@
 #include <plait/cpu/move.ipp>
 #include <plait/cpu/multiply.ipp>
 #include <plait/cpu/ordered_scan.ipp>
+#include <plait/cpu/prefetch.ipp>
 #include <plait/cpu/product_tiling.ipp>
 #include <plait/cpu/products.ipp>
 #include <plait/cpu/routine.ipp>
 #include <plait/cpu/scan.ipp>
 #include <plait/cpu/scatter.ipp>
+#include <plait/cpu/streaming.ipp>
 #include <plait/cpu/team.ipp>
 #include <plait/cpu/thread_pool.ipp>
 #include <plait/cpu/tiling.ipp>
-#include <plait/cpu/traffic.ipp>
 #include <plait/expr/arguments.ipp>
 #include <plait/expr/assign.ipp>
 #include <plait/expr/convolution.ipp>

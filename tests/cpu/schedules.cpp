@@ -84,6 +84,52 @@ TEST_CASE("results too large for the cache") {
   CHECK(all(transpose(turned) == x).item());
 }
 
+TEST_CASE_TEMPLATE("short rows that are streamed", T, std::int16_t, float, double) {
+  constexpr std::int64_t count = (9 << 20) / sizeof(T);
+  for (const std::int64_t length : {2, 3, 35, 64, 129, 515}) {
+    CAPTURE(length);
+    const Tensor<T> x = random_tensor<T>({count / length, length}, 1), row = random_tensor<T>({length}, 2);
+    // One element on, no row starts where a vector would.
+    Tensor<T> memory({x.size() + 2});
+    for (const int offset : {0, 1}) {
+      memory(ellipsis) = T{7};
+      const View<T> y = view(memory.data() + offset, x.shape());
+      into(y)(x - row);
+      std::int64_t wrong = memory(x.size() + offset) == 7 && memory(offset == 0 ? -1 : 0) == 7 ? 0 : 1;
+      for (std::int64_t at = 0; at < x.size(); ++at) {
+        wrong += y.data()[at] == static_cast<T>(x.data()[at] - row.data()[at % length]) ? 0 : 1;
+      }
+      CHECK(wrong == 0);
+    }
+  }
+}
+
+TEST_CASE("a long row is kept for all passes over it, where there are rows for many threads") {
+  const auto centred = [](const E& x) { return E(x - max(x, 1, keepdims)); };
+  const E many = centred(input({64, 40'000}));
+  CHECK(scheduled_as(many, "in tiles of 1 x 40000"));
+  CHECK_FALSE(scheduled_as(centred(input({4, 40'000})), "in tiles of 1 x 40000"));
+  check<float>(many);
+}
+
+TEST_CASE("reductions that do not wait for each other keep nothing") {
+  const E x = input({100, 2000});
+  CHECK(scheduled_as(sum(x, 0) - max(x, 0), "in tiles of 4 x 1024"));
+  check<float>(sum(x, 0) - max(x, 0));
+}
+
+TEST_CASE_TEMPLATE("ids of any type, with more segments than the type counts to", Id, std::int8_t, std::uint8_t,
+                   std::int16_t, std::int32_t, std::uint64_t) {
+  const Tensor<Id> ids = cast<Id>(random_tensor<int>({3000}, 1, -300, 300));
+  for (const Shape& shape : {Shape{3000}, Shape{3000, 64}}) {
+    const E x = input(shape);
+    for (const std::int64_t count : {100, 70'000}) {
+      CHECK(identical(Tensor<float>(segment_sum(x, ids, count)),
+                      reference(segment_sum(x, cast<std::int64_t>(ids), count))));
+    }
+  }
+}
+
 TEST_CASE("a result overwrites its own argument only after the last read") {
   const auto in_place = [](const Shape& shape, auto first, auto second) {
     Tensor<float> a = input(shape, 1);

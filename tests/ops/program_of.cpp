@@ -58,12 +58,16 @@ TEST_CASE("a block follows steps and broadcasts, streams, and writes only its ro
 
   int wrong = 0;
   for (int64_t columns = 1; columns <= pitch; ++columns) {
-    for (int variant = 0; variant < 8; ++variant) {
+    for (int variant = 0; variant < 12; ++variant) {
       Column out(DType::f32, rows * pitch);
       Rows operands[] = {a.rows(2 * pitch, -pitch), b.rows(1 - variant % 2), scale.rows(0), out.rows(0, pitch)};
       operands[1].broadcast = variant % 2 == 0;
       operands[0].broadcast = (variant & 2) != 0;
-      program.block({.operands = operands, .rows = rows, .columns = columns, .stream = variant >= 4});
+      program.block({.operands = operands,
+                     .rows = rows,
+                     .columns = columns,
+                     .stream = variant >= 4,
+                     .stream_ends = variant >= 8});
       for (int64_t i = 0; i < rows * pitch; ++i) {
         const int64_t row = i / pitch, column = i % pitch;
         const int64_t expected = 2 * ((2 - row) * pitch + (operands[0].broadcast ? 0 : column)) +

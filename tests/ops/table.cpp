@@ -56,15 +56,21 @@ TEST_CASE("every block of the table agrees with its scalar form") {
 
 TEST_CASE("a block of the table takes rows, broadcasts, streaming and prefetching") {
   using enum DType;
-  for (const Program* program : {find_op("sub", {u8, u8}), find_op("less", {bf16, bf16}), find_op("cast", {i8}, f64),
-                                 find_op("cast", {f64}, u16), find_op("where", {boolean, i64, i64})}) {
+  for (const Program* program :
+       {find_op("sub", {u8, u8}), find_op("less", {bf16, bf16}), find_op("cast", {i8}, f64),
+        find_op("cast", {f64}, u16), find_op("sub", {f32, f32}), find_op("shift_right", {i16, i16}),
+        find_op("shift_left", {i8, i8}), find_op("where", {boolean, i64, i64})}) {
     for (int pattern = 0; pattern < 1 << program->inputs.size(); ++pattern) {
       for (const int64_t gap : {0, 3}) {
         CHECK(is_right_on_rows(*program, {.rows = 3, .columns = 5}, pattern, gap));
-        CHECK(is_right_on_rows(*program, {.rows = 2, .columns = 131, .pace = 64}, pattern, gap));
+        Fetch fetch{.end = 100, .run = 100, .step = 4096, .pace = 64};
+        CHECK(is_right_on_rows(*program, {.rows = 2, .columns = 131, .fetch = &fetch}, pattern, gap));
         CHECK(is_right_on_rows(*program, {.rows = 2, .columns = 2100, .stream = true}, pattern, gap));
         for (int64_t columns = 1; columns < 200; ++columns) {
           CHECK(is_right_on_rows(*program, {.rows = 5, .columns = columns, .stream = true}, pattern, gap));
+          const bool is_of_words = size_of(result_type(*program)) >= 4;
+          CHECK(is_right_on_rows(*program, {.rows = 5, .columns = columns, .stream = true, .stream_ends = is_of_words},
+                                 pattern, gap));
         }
       }
     }

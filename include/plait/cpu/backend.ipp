@@ -24,7 +24,8 @@ class FusedSchedule final : public Schedule {
       fold_terms(routine);
       forward_results(routine, spared);
       chain_maps(routine);
-      plan_traffic(routine, binding.overwrites);
+      plan_streaming(routine, binding.overwrites);
+      plan_prefetches(routine);
       assign_scratch(routine);
       list_operands(routine);
       share_out_work(routine);
@@ -71,7 +72,8 @@ class FusedSchedule final : public Schedule {
   }
 
   static int workers_for(const Routine& routine, int available) {
-    const double worth = routine.tiling.loops.empty() ? 1 : routine.tiling.work / work_per_worker;
+    if (routine.tiling.loops.empty()) return 1;
+    const double worth = routine.tiling.work / work_per_worker;
     return worth >= available ? available : worth < 1 ? 1 : static_cast<int>(worth);
   }
 
@@ -93,9 +95,7 @@ class FusedSchedule final : public Schedule {
     List<Scope>& scopes = routine.scopes;
     for (int id = scopes.size() - 1; id >= 0; --id) {
       for (const Action& action : scopes[id].actions) {
-        Axes box = action.others | Axes::only(action.rows) | Axes::only(action.columns) | Axes::only(action.sheets) |
-                   Axes::only(action.layers);
-        if (action.kind == Action::Kind::product) box = routine.nest.items[action.item].box();
+        const Axes box = action.kind == Action::Kind::product ? routine.nest.items[action.item].box() : action.box();
         const bool is_leaf = action.kind != Action::Kind::scope;
         scopes[id].work += is_leaf ? static_cast<double>(routine.tiling.tile.volume(box)) : scopes[action.scope].work;
       }

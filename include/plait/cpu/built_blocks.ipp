@@ -34,11 +34,9 @@ class BlockFitter {
     List<int> maps;
   };
 
-  const Program& program_of(const Action& map) const { return *routine_.nest.items[map.item].program; }
-
   /// Null unless the action is a map of one op.
   const OpInfo* op_of(const Action& action) const {
-    return action.kind == Action::Kind::map ? only_op(program_of(action)) : nullptr;
+    return action.kind == Action::Kind::map ? only_op(routine_.program_of(action)) : nullptr;
   }
 
   /// The map up to `last` that writes `place` and covers the same elements as that one, or -1.

@@ -13,6 +13,8 @@ struct Chain {
   /// Does what a map's block does.
   void run(const BlockCall& call) const;
 
+  /// The elements of a strip.
+  int64_t strip = 0;
   List<Link> links;
   /// The bytes of an element of each input and result.
   List<int> sizes;

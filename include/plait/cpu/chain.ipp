@@ -2,80 +2,88 @@
 #pragma once
 
 #include <plait/cpu/chain.hpp>
+#include <plait/ops/lookahead.hpp>
 
 namespace plait::detail::cpu {
 
 class ChainDriver {
  public:
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the operands in use are worth touching
   ChainDriver(const Chain& chain, const BlockCall& call) : chain_(chain), call_(call) {
-    for (int at = 0; at < count_; ++at) {
-      const Rows& rows = call.operands[at];
-      operands_[at] = {rows.data, rows.step, rows.broadcast ? 0 : chain.sizes[at], call.stream};
-    }
-    for (int at = count_; at < count_ + chain.waiting; ++at) operands_[at] = {spare_[at], 0, 0, false};
+    for (int at = 0; at < count_; ++at)
+      operands_[at] = {nullptr, call.operands[at].broadcast ? 0 : chain.sizes[at], false};
+    for (int at = count_; at < count_ + chain.waiting; ++at) operands_[at] = {spare_[at], 0, false};
   }
 
   void run() {
-    const int64_t rows = call_.rows, columns = call_.columns;
-    // Aligning a short row would cost more than streaming it gains.
-    const bool aligns = call_.stream && columns >= 8 * Link::strip;
-    const auto pace = static_cast<std::uintptr_t>(call_.pace * Link::strip / BlockCall::pace_elements);
-    std::uintptr_t ahead = call_.ahead;
+    const int64_t rows = call_.rows, columns = call_.columns, strip = chain_.strip;
+    Lookahead<Link::strip_bytes> ahead(call_.fetch, strip);
     for (int64_t row = 0; row < rows; ++row) {
-      int64_t column = aligns ? until_line(operands_[count_ - 1].at(row, 0)) : 0;
-      // The row's last line cannot be streamed, and a store that missed it would hold up all those behind it.
-      if (aligns) simd::prefetch(reinterpret_cast<std::uintptr_t>(operands_[count_ - 1].at(row, columns - 1)));
-      if (column > 0) run_part(row, 0, column);
-      for (; column + Link::strip <= columns; column += Link::strip, ahead += pace) {
-        for (std::uintptr_t done = 0; done < pace; done += line_bytes) simd::prefetch(ahead + done);
-        run_strip(operands_, row, column);
+      for (int at = 0; at < count_; ++at) operands_[at].data = call_.operands[at].data + row * call_.operands[at].step;
+      int64_t column = call_.stream ? start_streaming() : 0;
+      for (; column + strip <= columns; column += strip) {
+        ahead.step();
+        run_strip(column);
       }
-      if (column < columns) run_part(row, column, columns - column);
+      if (column == columns) continue;
+      ahead.step();
+      run_part(column, columns - column);
     }
   }
 
  private:
-  static constexpr std::uintptr_t line_bytes = 64;
-  static constexpr int64_t line_elements = line_bytes / sizeof(float);
-
-  static int64_t until_line(const std::byte* element) {
-    return static_cast<int64_t>(-reinterpret_cast<std::uintptr_t>(element) % line_bytes / sizeof(float));
+  /// Computes what comes before the last result's first whole line, and returns how much that is.
+  int64_t start_streaming() {
+    const Link::Operand& last = operands_[count_ - 1];
+    const bool aligns = call_.columns > chain_.strip;
+    const int64_t lead = aligns ? simd::bytes_until(simd::line_bytes, last.data) / last.step : 0;
+    for (int at = chain_.inputs; at < count_; ++at) {
+      Link::Operand& result = operands_[at];
+      result.stream = simd::bytes_until(simd::register_bytes, result.at(lead)) == 0;
+      // A plain store that missed the row's last line would hold up all those behind it.
+      const std::byte* end = result.at(call_.columns);
+      const bool ends_plainly = !call_.stream_ends && (call_.columns - lead) % chain_.strip != 0;
+      if (ends_plainly && simd::bytes_until(simd::line_bytes, end) != 0)
+        simd::prefetch(reinterpret_cast<std::uintptr_t>(end));
+    }
+    if (lead > 0) run_part(0, lead);
+    return lead;
   }
 
-  PLAIT_INLINE void run_strip(const Link::Operand* operands, int64_t row, int64_t column) const {
+  PLAIT_INLINE void run_strip(int64_t column) const {
     const Link* first = chain_.links.begin();
     const Link::V zero{};
-    first->run(first, operands, row, column, zero, zero, zero, zero, zero, zero, zero, zero);
+    first->run(first, operands_, column, zero, zero, zero, zero, zero, zero, zero, zero);
   }
 
-  /// Less than a strip goes through the spare ones, with zeros in its idle lanes.
-  __attribute__((noinline)) void run_part(int64_t row, int64_t column, int64_t count) {
-    Link::Operand copies[Chain::max_operands];
-    for (int at = 0; at < count_ + chain_.waiting; ++at) {
-      const Link::Operand& operand = operands_[at];
-      copies[at] = operand.column_step == 0 ? operand : Link::Operand{spare_[at], 0, 0, false};
-      if (operand.column_step == 0 || at >= chain_.inputs) continue;
-      for (std::size_t k = 0; k < Link::vectors; ++k) simd::store(spare_[at] + k * sizeof(Link::V), Link::V{});
-      __builtin_memcpy(spare_[at], operand.at(row, column), static_cast<std::size_t>(count * operand.column_step));
+  /// Computes a whole strip around the part, into spare strips. Its other lanes may read what a result has replaced.
+  __attribute__((noinline)) void run_part(int64_t column, int64_t count) {
+    const int64_t last_start = call_.columns - chain_.strip;
+    const int64_t start = column < last_start || last_start < 0 ? column : last_start;
+    const int first_moved = last_start < 0 ? 0 : chain_.inputs;
+    Link::Operand rows[Chain::max_operands];
+    for (int at = first_moved; at < count_; ++at) {
+      rows[at] = operands_[at];
+      if (rows[at].step == 0) continue;
+      operands_[at] = {spare_[at], 0, false};
+      if (at >= chain_.inputs) continue;
+      __builtin_memset(spare_[at], 0, Link::strip_bytes);
+      __builtin_memcpy(spare_[at], rows[at].at(column), static_cast<std::size_t>(count * rows[at].step));
     }
-    run_strip(copies, row, 0);
-    for (int at = chain_.inputs; at < count_; ++at) {
-      const bool streams =
-          call_.stream && reinterpret_cast<std::uintptr_t>(operands_[at].at(row, column)) % line_bytes == 0;
-      const int64_t streamed = streams ? count / line_elements * line_elements : 0;
-      for (int64_t done = 0; done < count; done += Link::lanes) {
-        const Link::V vector = simd::load<float, Link::lanes>(spare_[at] + done * int64_t{sizeof(float)});
-        std::byte* to = operands_[at].at(row, column + done);
-        if (count - done < Link::lanes) {
-          simd::store_first(to, vector, count - done);
-        } else {
-          done < streamed ? simd::stream(to, vector) : simd::store(to, vector);
-        }
+    run_strip(start);
+    for (int at = first_moved; at < count_; ++at) {
+      const Link::Operand& row = operands_[at] = rows[at];
+      if (at < chain_.inputs) continue;
+      const std::byte* part = spare_[at] + (column - start) * row.step;
+      if (row.stream) {
+        simd::stream_row(row.at(column), part, count * row.step, call_.stream_ends);
+      } else {
+        __builtin_memcpy(row.at(column), part, static_cast<std::size_t>(count * row.step));
       }
     }
   }
 
-  alignas(Link::V) std::byte spare_[Chain::max_operands][Link::vectors * sizeof(Link::V)];
+  alignas(Link::V) std::byte spare_[Chain::max_operands][Link::strip_bytes];
   Link::Operand operands_[Chain::max_operands];
   const Chain& chain_;
   const BlockCall& call_;

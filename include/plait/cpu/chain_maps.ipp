@@ -1,7 +1,7 @@
-// Finds the runs of maps that can be a chain, and links them.
+// Finds the runs of maps that can be a chain.
 #pragma once
 
-#include <plait/cpu/routine.hpp>
+#include <plait/cpu/linker.hpp>
 
 namespace plait::detail::cpu {
 
@@ -14,11 +14,10 @@ class Chainer {
     for (int first = 0; first < actions.size(); ++first) {
       const int count = run_length(actions, first);
       if (count < 2) continue;
-      Action joined = join(&actions[first], count);
-      // A part of a strip costs as much as several whole ones.
+      Action joined = Linker(routine_, reads_, {&actions[first], static_cast<std::size_t>(count)}).join();
       const PerAxis& tile = routine_.tiling.tile;
       const int64_t row = tile[joined.columns] * (joined.seamless_columns > 0 ? tile[joined.rows] : 1);
-      if (row % Link::strip != 0 && row < 4 * Link::strip) {
+      if (!fills_strips(row, joined.chain.strip)) {
         first += count - 1;
         continue;
       }
@@ -28,21 +27,21 @@ class Chainer {
   }
 
  private:
-  using Code = LinkCode<>;
+  /// A part of a strip costs as much as a whole one, so too many idle lanes undo what a chain gains.
+  static bool fills_strips(int64_t row, int64_t strip) { return row >= strip && (-row & (strip - 1)) <= row / 3; }
 
-  const Program& program_of(const Action& map) const { return *routine_.nest.items[map.item].program; }
-  bool is_uniform(const Action& map, int place) const {
-    return routine_.places[place].address.strides[map.columns] == 0;
+  const Links* links_of(const Action& map) const {
+    return map.kind == Action::Kind::map ? routine_.program_of(map).links : nullptr;
   }
 
   PLAIT_COLD bool can_link(const Action& map) const {
-    if (map.kind != Action::Kind::map || program_of(map).links == nullptr) return false;
-    return !is_uniform(map, map.places.back()) &&
-           (program_of(map).links->alone != nullptr || !is_uniform(map, map.places[0]));
+    if (links_of(map) == nullptr || routine_.is_uniform(map.places.back(), map)) return false;
+    return links_of(map)->from_memory == nullptr || !routine_.is_uniform(map.places[0], map);
   }
 
   PLAIT_COLD bool can_join(const Action& head, const Action& map) const {
-    return can_link(map) && map.columns == head.columns && map.rows == head.rows && map.others == head.others;
+    return can_link(head) && can_link(map) && links_of(map)->element_bytes == links_of(head)->element_bytes &&
+           map.columns == head.columns && map.rows == head.rows && map.others == head.others;
   }
 
   PLAIT_COLD bool uses(const Action& action, int place) const {
@@ -53,13 +52,19 @@ class Chainer {
     return false;
   }
 
+  /// Its result does not fit a strip, and so cannot wait in one.
+  bool ends_a_chain(const Action& map) const { return links_of(map) != nullptr && links_of(map)->to_memory != nullptr; }
+
   /// Moves a map past the actions that keep it from the run of its first reader.
   PLAIT_COLD void postpone(List<Action>& actions, int at) const {
-    if (!can_link(actions[at])) return;
+    if (!can_link(actions[at]) || ends_a_chain(actions[at])) return;
     int last_obstacle = at;
     for (int next = at + 1; next < actions.size(); ++next) {
       if (!can_join(actions[at], actions[next])) last_obstacle = next;
-      if (!uses(actions[next], actions[at].places.back())) continue;
+      if (!uses(actions[next], actions[at].places.back())) {
+        if (ends_a_chain(actions[next])) last_obstacle = next;
+        continue;
+      }
       for (; last_obstacle < next && at < last_obstacle; ++at) std::swap(actions[at], actions[at + 1]);
       return;
     }
@@ -77,84 +82,9 @@ class Chainer {
       }
       // A result may need a strip to wait in as well.
       if (places.size() + count + 1 > Chain::max_operands) break;
+      if (ends_a_chain(map)) return count + 1;
     }
     return count;
-  }
-
-  PLAIT_COLD Action join(const Action* maps, int count) const {
-    List<int> inputs, made, results;
-    List<int> reads_inside(count);
-    for (int at = 0; at < count; ++at) {
-      for (int input = 0; input < maps[at].inputs(); ++input) {
-        const int place = maps[at].places[input];
-        if (made.contains(place)) {
-          ++reads_inside[made.find(place)];
-        } else if (!inputs.contains(place)) {
-          inputs.push_back(place);
-        }
-      }
-      made.push_back(maps[at].places.back());
-    }
-    for (int at = 0; at < count; ++at) {
-      const bool is_kept = routine_.places[made[at]].kind != Place::Kind::scratch || at == count - 1;
-      if (is_kept || reads_[made[at]] > reads_inside[at]) results.push_back(made[at]);
-    }
-
-    Action joined = maps[0];
-    joined.block = nullptr;
-    joined.places = inputs;
-    joined.places.extend(results.begin(), results.end());
-    joined.outputs = results.size();
-    joined.seamless_columns = seamless_columns(routine_, joined);
-    Chain& chain = joined.chain;
-    chain.inputs = inputs.size();
-    for (const int place : joined.places) chain.sizes.push_back(routine_.places[place].element_bytes);
-
-    // A result in a slot may be the very elements of an input, so it waits until all have been read.
-    List<int> waiting;
-    const auto operand = [&](int place) {
-      return waiting.contains(place) ? joined.places.size() + waiting.find(place) : joined.places.find(place);
-    };
-    for (int at = 0; at < count; ++at) {
-      link(maps[at], at == 0 ? -1 : made[at - 1], operand, chain);
-      if (at == count - 1) break;
-      int passed = 0;
-      for (const int place : maps[at + 1].places) passed += place == made[at] ? 1 : 0;
-      const bool is_result = results.contains(made[at]);
-      if (passed == reads_inside[at] && !is_result) continue;
-      if (!is_result || routine_.places[made[at]].kind != Place::Kind::scratch) waiting.push_back(made[at]);
-      chain.links.push_back({Code::store<false>, operand(made[at])});
-    }
-    chain.links.push_back({Code::store<false>, joined.places.size() - 1});
-    for (const int place : waiting) {
-      if (!results.contains(place)) continue;
-      chain.links.push_back({Code::load<false>, operand(place)});
-      chain.links.push_back({Code::store<false>, joined.places.find(place)});
-    }
-    chain.links.back().run = Code::store<true>;
-    chain.waiting = waiting.size();
-    return joined;
-  }
-
-  /// Adds the links of one map, when the strip has the value of the place `held`.
-  PLAIT_COLD void link(const Action& map, int held, Callback<int(int)> operand, Chain& chain) const {
-    const Links& links = *program_of(map).links;
-    chain.cost += cost_of(program_of(map));
-    const int first = map.places[0], last = map.places[map.inputs() - 1];
-    const auto uniform = [&](int place) { return is_uniform(map, place) ? 1 : 0; };
-    if (links.from_memory != nullptr) {
-      chain.links.push_back({links.from_memory, operand(first)});
-    } else if (first == last) {
-      if (first != held)
-        chain.links.push_back({is_uniform(map, first) ? Code::load<true> : Code::load<false>, operand(first)});
-      chain.links.push_back({links.alone});
-    } else if (first == held) {
-      chain.links.push_back({links.with_other[0][uniform(last)], operand(last)});
-    } else if (last == held) {
-      chain.links.push_back({links.with_other[1][uniform(first)], operand(first)});
-    } else {
-      chain.links.push_back({links.from_two[uniform(first)][uniform(last)], operand(first), operand(last)});
-    }
   }
 
   Routine& routine_;

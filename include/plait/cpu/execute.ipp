@@ -15,6 +15,7 @@ namespace plait::detail::cpu {
 /// One thread's position in a routine. A task of a shared loop starts from a copy.
 class Cursor {
  public:
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init)
   Cursor(const Routine& routine, const Memory& memory, int workers, const Options& options, Watch* watch)
       : routine_(routine),
         memory_(memory),
@@ -22,7 +23,12 @@ class Cursor {
         watch_(watch),
         own_scratch_(memory.scratch),
         workers_(workers),
-        sizes_(routine.nest.extents) {}
+        sizes_(routine.nest.extents) {
+    for (const int axis : routine.tiling.looped | routine.nest.cut | Axes::only(no_axis)) {
+      coordinates_[Coordinate::position(axis)] = coordinates_[Coordinate::in_tile(axis)] = 0;
+      coordinates_[Coordinate::chunk(axis)] = 0;
+    }
+  }
 
   void run_actions(const Scope& scope) {
     for (const Action& action : scope.actions) {
@@ -70,7 +76,7 @@ class Cursor {
       task.first_own_scope_ = id;
       task.own_scratch_ += worker * routine_.scratch_bytes;
       task.run_chunk(loop, chunk);
-      stream_fence();
+      if (routine_.streams) stream_fence();
     });
   }
 
@@ -115,19 +121,25 @@ class Cursor {
       Uninitialised() {}
       Rows rows[Action::max_places + 1];
     } operands;
-    const Place::Term* term = action.terms.begin();
+    const Place::Term* term = action.address_terms.begin();
     for (Rows* rows = operands.rows; const Locator& operand : action.operands) {
-      auto offset = reinterpret_cast<std::intptr_t>(operand.rows.data);
+      int64_t offset = operand.offset;
       for (int left = operand.terms; left > 0; --left, ++term) offset += coordinates_[term->coordinate] * term->stride;
       *rows = operand.rows;
       rows++->data = shifted(base_of(operand), offset);
     }
-    BlockCall call{operands.rows, sizes_[action.rows], sizes_[action.columns], false, action.stream};
+    BlockCall call{operands.rows, sizes_[action.rows], sizes_[action.columns],
+                   false,         action.stream,       action.stream_ends};
     if (call.columns == action.seamless_columns) call.columns *= std::exchange(call.rows, 1);
     call.sheets = sizes_[action.sheets];
     call.layers = sizes_[action.layers];
-    call.pace = action.prefetch.pace;
-    if (call.pace != 0) call.ahead = reinterpret_cast<std::uintptr_t>(operands.rows[action.places.size()].data);
+    Fetch fetch = action.prefetch.fetch;
+    if (const Prefetch& next = action.prefetch; next.place >= 0) {
+      const int64_t wrap = coordinates_[Coordinate::position(next.axis)] >= next.last_position ? next.wrap : 0;
+      fetch.at = reinterpret_cast<std::uintptr_t>(shifted(operands.rows[action.places.size()].data, wrap));
+      fetch.end += fetch.at;
+      call.fetch = &fetch;
+    }
     sweep(action, call, operands.rows, action.others, !accumulating_.has(action.carried));
   }
 
@@ -137,8 +149,6 @@ class Cursor {
     call.fresh = fresh;
     if (action.block != nullptr || action.kind == Action::Kind::map) {
       action.block != nullptr ? action.block(call) : action.chain.run(call);
-      const int64_t elements = call.rows * call.columns * call.sheets * call.layers;
-      call.ahead += static_cast<std::uintptr_t>(elements * call.pace / BlockCall::pace_elements);
     } else if (action.kind == Action::Kind::product) {
       multiply(routine_, action, sizes_, call);
     } else {
@@ -170,7 +180,8 @@ class Cursor {
   std::byte* own_scratch_;
   int first_own_scope_ = 0;
   int workers_;
-  int64_t coordinates_[Coordinate::count] = {};
+  /// Only those of the axes that are looped or cut are set, which shows in the time of a small call.
+  int64_t coordinates_[Coordinate::count];
   PerAxis sizes_;
   /// The loops that are past the first tile of their chunk.
   Axes accumulating_;
@@ -180,7 +191,7 @@ PLAIT_API void execute(const Routine& routine, const Memory& memory, int workers
   const IeeeMode mode;
   Watch watch(options);
   Cursor(routine, memory, workers, options, options.cancelled ? &watch : nullptr).run_actions(routine.scopes[0]);
-  stream_fence();
+  if (routine.streams) stream_fence();
   watch.throw_if_stopped();
 }
 

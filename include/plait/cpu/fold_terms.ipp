@@ -36,7 +36,6 @@ class TermFolder {
     Block along[2], across[2];
   };
   struct Terms {
-    const OpInfo *add, *sub, *mul;
     Blocks product, squared_difference;
   };
 
@@ -46,11 +45,7 @@ class TermFolder {
   static constexpr Blocks blocks_of = {{BlocksOf<Term, T, T>::along, BlocksOf<Term, T, Uniform<T>>::along},
                                        {BlocksOf<Term, T, T>::across, BlocksOf<Term, T, Uniform<T>>::across}};
   template <class T>
-  static constexpr Terms terms_of = {&TypedOp<Add, T, T>::info, &TypedOp<Sub, T, T>::info, &TypedOp<Mul, T, T>::info,
-                                     blocks_of<Mul, T>, blocks_of<SquaredDifference, T>};
-
-  const Program& program_of(const Action& map) const { return *routine_.nest.items[map.item].program; }
-  bool is_uniform(int place, int columns) const { return routine_.places[place].address.strides[columns] == 0; }
+  static constexpr Terms terms_of = {blocks_of<Mul, T>, blocks_of<SquaredDifference, T>};
 
   /// The map that writes the first operand of an action, and for it alone; or -1.
   PLAIT_COLD int feeder_of(const List<Action>& actions, int reader) const {
@@ -65,32 +60,36 @@ class TermFolder {
     return -1;
   }
 
-  static PLAIT_COLD bool is_squared_difference(const Program& program, const Terms& terms) {
-    const auto is = [&](int at, const OpInfo* op, int left, int right) {
-      return program.code[at].op == op && program.code[at].operands[0] == left && program.code[at].operands[1] == right;
+  /// By name, since each shared library may have its own copy of an op.
+  static PLAIT_COLD bool is(const OpInfo* op, std::string_view name) { return op != nullptr && op->name == name; }
+
+  static PLAIT_COLD bool is_squared_difference(const Program& program) {
+    const auto has = [&](int at, std::string_view name, int left, int right) {
+      return is(program.code[at].op, name) && program.code[at].operands[0] == left &&
+             program.code[at].operands[1] == right;
     };
-    return program.code.size() == 2 && is(0, terms.sub, 0, 1) && is(1, terms.mul, 2, 2) && program.results[0] == 3;
+    return program.code.size() == 2 && has(0, Sub::name, 0, 1) && has(1, Mul::name, 2, 2) && program.results[0] == 3;
   }
 
   /// Returns how many maps the sum has taken over.
   PLAIT_COLD int fold(List<Action>& actions, int at, const Terms& terms) const {
     Action& sum = actions[at];
     const Reducer& reducer = *routine_.nest.items[sum.item].reducer;
-    if (only_op(reducer.body) != terms.add || reducer.step != nullptr || reducer.identity[0].bits != 0) return 0;
+    if (!is(only_op(reducer.body), Add::name) || reducer.step != nullptr || reducer.identity[0].bits != 0) return 0;
     List<int> maps = {feeder_of(actions, at)};
     if (maps[0] < 0 || sum.columns == no_axis) return 0;
 
     const Action& last = actions[maps[0]];
-    const bool is_product = only_op(program_of(last)) == terms.mul;
-    if (!is_product && !is_squared_difference(program_of(last), terms)) return 0;
+    const bool is_product = is(only_op(routine_.program_of(last)), Mul::name);
+    if (!is_product && !is_squared_difference(routine_.program_of(last))) return 0;
     const int before = is_product && last.places[0] == last.places[1] ? feeder_of(actions, maps[0]) : -1;
-    if (before >= 0 && only_op(program_of(actions[before])) == terms.sub) maps.push_back(before);
+    if (before >= 0 && is(only_op(routine_.program_of(actions[before])), Sub::name)) maps.push_back(before);
 
     int first = actions[maps.back()].places[0], second = actions[maps.back()].places[1];
-    if (is_uniform(first, sum.columns)) std::swap(first, second);
-    if (is_uniform(first, sum.columns)) return 0;
+    if (routine_.is_uniform(first, sum)) std::swap(first, second);
+    if (routine_.is_uniform(first, sum)) return 0;
     const Blocks& blocks = is_product && maps.size() == 1 ? terms.product : terms.squared_difference;
-    sum.block = (sum.reduced.has(sum.columns) ? blocks.along : blocks.across)[is_uniform(second, sum.columns) ? 1 : 0];
+    sum.block = (sum.reduced.has(sum.columns) ? blocks.along : blocks.across)[routine_.is_uniform(second, sum) ? 1 : 0];
     sum.places = {first, second, sum.places.back()};
     for (const int map : maps) actions.erase(map);
     return maps.size();

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include <plait/cpu/indexed.hpp>
+#include <plait/simd/cache.hpp>
 
 namespace plait::detail::cpu {
 namespace indexed {
@@ -19,14 +20,17 @@ inline int64_t read_integer(const std::byte* address) {
 
 template <int Bytes>
 void gather_elements(const Move& row, const std::byte* offsets, int64_t offset_step, int64_t weight) {
-  // Copies cannot be changed by a store, and so stay in registers.
-  const std::byte* from = row.from;
-  const int64_t step = row.from_steps.column;
-  std::byte* const end = row.to + row.columns * Bytes;
+  const auto copy = [from = row.from, to = row.to, columns = row.columns, offsets](
+                        int64_t step, int64_t apart, int64_t scale) __attribute__((always_inline)) {
 #pragma GCC unroll 4
-  for (std::byte* to = row.to; to != end; to += Bytes, offsets += offset_step, from = shifted(from, step)) {
-    std::memcpy(to, shifted(from, weight * read_integer(offsets)), Bytes);
-  }
+    for (int64_t column = 0; column < columns; ++column) {
+      std::memcpy(to + column * Bytes, shifted(from, column * step + scale * read_integer(offsets + column * apart)),
+                  Bytes);
+    }
+  };
+  // With constants, a look-up in a dense table is two loads and a store.
+  const bool is_look_up = row.from_steps.column == 0 && offset_step == sizeof(int64_t) && weight == Bytes;
+  is_look_up ? copy(0, sizeof(int64_t), Bytes) : copy(row.from_steps.column, offset_step, weight);
 }
 
 /// From the action's first place to its last.
@@ -38,12 +42,14 @@ inline Move move_of(const Routine& routine, const Action& action, const BlockCal
           .to_steps = {call.operands[last].step, column_step(routine, action, last)},
           .rows = call.rows,
           .columns = call.columns,
-          .stream = call.stream};
+          .stream = call.stream,
+          .stream_ends = call.stream_ends,
+          .fetch = call.fetch};
 }
 
 inline __attribute__((noinline)) void run_gather(const Routine& routine, const Action& action, const BlockCall& call) {
-  // Far enough ahead to hide a miss, and near enough to be in the same tile.
-  constexpr int64_t rows_ahead = 4;
+  // Far enough ahead to hide a miss. The processor fetches the rest of a long row by itself.
+  constexpr int64_t rows_ahead = 8, prefetched_bytes = 256;
   const Item& item = routine.nest.items[action.item];
   const int64_t weight = item.weights[0];
   const int64_t offset_step = column_step(routine, action, 1);
@@ -60,10 +66,18 @@ inline __attribute__((noinline)) void run_gather(const Routine& routine, const A
 
   Move move = move_of(routine, action, call);
   move.rows = 1;
+  const int64_t near_bytes = move.from_steps.column == bytes ? call.columns * bytes : 1;
+  // GCC takes a function that only prefetches to do nothing, and drops its calls unless they are inlined.
+  const auto prefetch = [&](int64_t row) __attribute__((always_inline)) {
+    for (int64_t at = 0; row < call.rows && at < near_bytes && at < prefetched_bytes; at += simd::line_bytes) {
+      __builtin_prefetch(shifted(source_row(row), at));
+    }
+  };
+  for (int64_t row = 0; offset_step == 0 && row < rows_ahead; ++row) prefetch(row);
   for (int64_t row = 0; row < call.rows; ++row) {
     move.to = call.operands[2].data + row * call.operands[2].step;
     if (offset_step == 0) {
-      if (row + rows_ahead < call.rows) __builtin_prefetch(source_row(row + rows_ahead));
+      prefetch(row + rows_ahead);
       move.from = source_row(row);
       action.mover(move);
     } else {

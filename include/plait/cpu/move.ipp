@@ -77,12 +77,13 @@ inline Mover vector_loop(const Loops& loops, const Move& move) {
   if (move.columns >= loops.width) {
     if (from.column == 0) return loops.fill;
     if (from.column == -size) return loops.reverse;
-    for (int channels = 2; channels <= 4; ++channels) {
+    for (int channels = 2; channels <= most_channels; ++channels) {
       if (from.column == channels * size) return loops.unweave[channels - 2];
     }
   }
   if (from.row != size) return nullptr;
-  if (move.columns >= 2 && move.columns <= 4 && move.to_steps.row == move.columns * size && move.rows >= loops.width) {
+  if (move.columns >= 2 && move.columns <= most_channels && move.to_steps.row == move.columns * size &&
+      move.rows >= loops.width) {
     return loops.weave[move.columns - 2];
   }
   for (int halvings = 0; halvings < 3; ++halvings) {

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include <plait/cpu/move.hpp>
+#include <plait/ops/lookahead.hpp>
 #include <plait/simd/shuffle.hpp>
 
 namespace plait::detail::cpu::moves {
@@ -46,19 +47,6 @@ PLAIT_INLINE void copy_short_rows(const Move& move, int64_t bytes) {
   }
 }
 
-/// Streams the whole cache lines of a row, and copies its two ends plainly.
-inline void stream_row(const std::byte* from, std::byte* to, int64_t bytes) {
-  using V = shuffle::Vector<std::uint8_t, shuffle::register_bytes>;
-  constexpr int64_t line = 64;
-  const auto head = static_cast<int64_t>(-reinterpret_cast<std::uintptr_t>(to) % line);
-  const int64_t end = head + (bytes - head) / line * line;
-  if (head > 0) std::memcpy(to, from, static_cast<std::size_t>(head));
-  for (int64_t at = head; at < end; at += shuffle::register_bytes) {
-    shuffle::write_streaming(to + at, shuffle::read<V>(from + at));
-  }
-  if (end < bytes) std::memcpy(to + end, from + end, static_cast<std::size_t>(bytes - end));
-}
-
 /// Rows that are contiguous on both sides, so that the column step is the size of an element.
 inline __attribute__((noinline)) void copy_rows(const Move& given) {
   Move move = given;
@@ -72,7 +60,7 @@ inline __attribute__((noinline)) void copy_rows(const Move& given) {
     const std::byte* from = move.from + row * move.from_steps.row;
     std::byte* to = move.to + row * move.to_steps.row;
     if (move.stream) {
-      stream_row(from, to, bytes);
+      simd::stream_row(to, from, bytes, move.stream_ends);
     } else {
       std::memcpy(to, from, static_cast<std::size_t>(bytes));
     }
@@ -99,10 +87,12 @@ __attribute__((noinline)) void gather_rows(const Move& given) {
   constexpr int n = shuffle::permutable<T>;
   constexpr int64_t size = sizeof(T);
   const Move move = given;
+  Lookahead<n * size> ahead(move.fetch, n);
   for (int64_t row = 0; row < move.rows; ++row) {
     const std::byte* from = move.from + row * move.from_steps.row;
     std::byte* to = move.to + row * move.to_steps.row;
     for (int64_t at = 0; at < move.columns; at = advance(at, n, move.columns)) {
+      ahead.step();
       shuffle::write(to + at * size, shuffle::read_spaced<T, n, Stride>(from + at * Stride * size), move.stream);
     }
   }
@@ -114,7 +104,9 @@ __attribute__((noinline)) void weave_columns(const Move& given) {
   constexpr int n = shuffle::permutable<T>;
   constexpr int64_t size = sizeof(T);
   const Move move = given;
+  Lookahead<n * Channels * size> ahead(move.fetch, n * Channels);
   for (int64_t at = 0; at < move.rows; at = advance(at, n, move.rows)) {
+    ahead.step();
     shuffle::weave<T, n>(move.from + at * size, move.from_steps.column, move.to + at * Channels * size, move.stream,
                          shuffle::Indices<Channels>());
   }
@@ -125,8 +117,10 @@ template <class T, int N>
 __attribute__((noinline)) void transpose_squares(const Move& given) {
   constexpr int64_t size = sizeof(T);
   const Move move = given;
+  Lookahead<N * N * size> ahead(move.fetch, N * N);
   for (int64_t row = 0; row < move.rows; row = advance(row, N, move.rows)) {
     for (int64_t column = 0; column < move.columns; column = advance(column, N, move.columns)) {
+      ahead.step();
       shuffle::transpose<T, N>(move.from + row * size + column * move.from_steps.column, move.from_steps.column,
                                move.to + row * move.to_steps.row + column * size, move.to_steps.row, move.stream);
     }

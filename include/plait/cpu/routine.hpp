@@ -46,21 +46,26 @@ struct Place {
 
 /// What the executor needs of a place. An action's lie side by side, since each tile pushes them out of the cache.
 struct Locator {
-  /// Its `data` is counted from the base, at the start of each axis.
+  /// From the base, at the start of each axis.
+  int64_t offset = 0;
+  /// All but its `data`.
   Rows rows;
   Place::Kind kind = Place::Kind::scratch;
   int base = 0;
-  /// How many of the action's terms are its own.
+  /// How many of the action's address terms are its own.
   int terms = 0;
   std::uint64_t constant = 0;
 };
 
-/// Memory that a block fetches for a later tile: from `offset` bytes past the current tile of `place`.
+/// Memory that a block fetches for a later tile, from `offset` bytes past the current tile of `place`.
 struct Prefetch {
   int place = -1;
   int64_t offset = 0;
-  /// As in BlockCall.
-  int64_t pace = 0;
+  /// Its `end` is counted from where it starts.
+  Fetch fetch;
+  /// From this position on along `axis`, the next tile is the first of the next row, and `wrap` bytes farther.
+  int axis = no_axis;
+  int64_t last_position = 0, wrap = 0;
 };
 
 /// One step of a scope. A leaf covers `rows` by `columns` in a call, and is called for each position of `others`.
@@ -79,6 +84,8 @@ struct Action {
 
   /// How many of the places it reads. It writes the others.
   int inputs() const { return places.size() - outputs; }
+  /// The axes that a leaf runs over, unless it is a product.
+  Axes box() const { return others | Axes::only(rows) | Axes::only(columns) | Axes::only(sheets) | Axes::only(layers); }
 
   Kind kind = Kind::map;
   /// A scope's actions run in the order of their stages.
@@ -86,13 +93,15 @@ struct Action {
   List<int> places;
   /// One for each place, and then for what it prefetches.
   List<Locator> operands;
-  List<Place::Term> terms;
+  /// Those of all its operands, end to end.
+  List<Place::Term> address_terms;
   int outputs = 1;
   int rows = no_axis, columns = no_axis;
   /// A reduce across rows covers these too, as in BlockCall.
   int sheets = no_axis, layers = no_axis;
   Axes others;
-  bool stream = false;
+  /// As in BlockCall.
+  bool stream = false, stream_ends = false;
   Prefetch prefetch;
   /// When a row is this long, the rows of every operand lie end to end, and a map can take them as one.
   int64_t seamless_columns = 0;
@@ -130,12 +139,18 @@ struct Scope {
 };
 
 struct Routine {
+  const Program& program_of(const Action& map) const { return *nest.items[map.item].program; }
+  /// Whether a place has one element for a whole row of the action.
+  bool is_uniform(int place, const Action& action) const { return places[place].address.strides[action.columns] == 0; }
+
   Nest nest;
   Tiling tiling;
   List<Place> places;
   List<Scope> scopes;
   /// For each worker.
   int64_t scratch_bytes = 0;
+  /// Whether anything is written past the cache, and so needs a fence.
+  bool streams = false;
   /// How many of its maps are runs of ops, whose block was built ahead of time.
   int built_blocks = 0;
 };
@@ -155,6 +170,11 @@ List<int> count_reads(Routine& routine);
 /// Whether `inner` is `outer` or lies inside it.
 bool encloses(const Routine& routine, int outer, int inner);
 
+/// Whether the place is in a slot, of which the routine covers at least so many bytes.
+inline bool is_large(const Routine& routine, const Place& place, int64_t bytes) {
+  return place.kind == Place::Kind::slot && routine.nest.extents.volume(place.axes) >= bytes / place.element_bytes;
+}
+
 /// The value of Action::seamless_columns for a map.
 int64_t seamless_columns(const Routine& routine, const Action& map);
 
@@ -172,8 +192,10 @@ void forward_results(Routine& routine, const List<int>& spared);
 void chain_maps(Routine& routine);
 /// Whether no element of the argument is read after the result has been written over it.
 bool is_safe(Routine& routine, Overwrite overwrite);
-/// Sends large results that nothing reads again past the cache, and has blocks prefetch the next tile.
-void plan_traffic(Routine& routine, const List<Overwrite>& overwrites);
+/// Sends large results that nothing reads again past the cache.
+void plan_streaming(Routine& routine, const List<Overwrite>& overwrites);
+/// Has the blocks of each loop share the prefetching of its next tile.
+void plan_prefetches(Routine& routine);
 /// Gives each scratch place an offset, sharing memory between those whose lives do not meet.
 void assign_scratch(Routine& routine);
 /// Fills in the operands and terms of each leaf.

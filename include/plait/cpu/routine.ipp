@@ -202,11 +202,12 @@ PLAIT_API PLAIT_COLD void list_operands(Routine& routine) {
     Action& action = *line.action;
     const auto add = [&](const Place& place, int64_t offset) {
       const PerAxis& strides = place.address.strides;
-      const Rows rows = {shifted(nullptr, place.address.offset + offset), strides[action.rows],
+      const Rows rows = {nullptr, strides[action.rows],
                          strides[action.columns] == 0 && action.operands.size() < action.inputs(),
                          strides[action.sheets], strides[action.layers]};
-      action.operands.push_back({rows, place.kind, place.base, place.terms.size(), place.constant.bits});
-      action.terms.extend(place.terms.begin(), place.terms.end());
+      action.operands.push_back(
+          {place.address.offset + offset, rows, place.kind, place.base, place.terms.size(), place.constant.bits});
+      action.address_terms.extend(place.terms.begin(), place.terms.end());
     };
     for (const int place : action.places) add(routine.places[place], 0);
     if (action.prefetch.place >= 0) add(routine.places[action.prefetch.place], action.prefetch.offset);

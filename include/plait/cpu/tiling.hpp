@@ -35,7 +35,7 @@ List<int> choose_lanes(const Nest& nest, Tiling& tiling);
 /// The vector instructions of the whole nest, with that layout.
 double estimate_work(const Nest& nest, const Tiling& tiling);
 
-/// The axes that something passes over again after a reduction has.
+/// The axes that something passes over again with the result of a reduction over them.
 Axes revisited_axes(const Nest& nest);
 
 }  // namespace plait::detail::cpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <plait/cpu/products.hpp>
+#include <plait/ops/link.hpp>
 #include <plait/ops/product_loops.hpp>
 
 namespace plait::detail::cpu {
@@ -28,14 +29,14 @@ class Tiler {
   }
 
  private:
-  /// Three or four values are live at once, beside the lines that are on their way in and out.
-  static constexpr int64_t value_bytes = 12 << 10;
-  /// With no value in between, a tile only has to be small enough to share among threads.
-  static constexpr int64_t direct_bytes = 16 << 10;
+  /// Two or three values fit the first-level cache. With smaller tiles, the calls of blocks cost more than that saves.
+  static constexpr int64_t value_bytes = 16 << 10;
   /// A chain keeps its values in registers too, and costs more to start.
   static constexpr int64_t chain_bytes = 32 << 10;
   /// A row up to this size is kept for all passes over it. That spills to the second level, but recomputes nothing.
   static constexpr int64_t row_bytes = 64 << 10;
+  /// A row that is kept is one thread's. Where there are enough for all threads, it may fill much of that level.
+  static constexpr int64_t many_rows = 64, many_row_bytes = 256 << 10;
   /// A transposed tile has at least this many elements a side, so that both sides read whole cache lines.
   static constexpr int64_t square_side = 64;
   /// Starting a row costs a block little beside this many elements.
@@ -53,6 +54,7 @@ class Tiler {
     const int lanes = tiling_.innermost(nest_.axes);
     Axes reduced;
     bool is_chain = true;
+    const Links* last_links = nullptr;
     int between = -nest_.outputs.size();
     for (const Item& item : nest_.items) {
       if (item.twin >= 0) continue;
@@ -60,7 +62,10 @@ class Tiler {
       windows_ |= window_axes(nest_, item);
       if (item.kind == Item::Kind::load || item.box().empty()) continue;
       if (!item.axes.empty()) ++between;
-      is_chain = is_chain && item.kind == Item::Kind::map && item.program->links != nullptr;
+      const Links* links = item.kind == Item::Kind::map ? item.program->links : nullptr;
+      is_chain =
+          is_chain && links != nullptr && (last_links == nullptr || last_links->element_bytes == links->element_bytes);
+      last_links = links;
     }
     Axes transposed;
     for_each_access(nest_, [&](const Access& access) {
@@ -68,7 +73,7 @@ class Tiler {
       if (nearest != tiling_.innermost(access.axes) && !access.scattered.has(lanes)) transposed.add(nearest);
     });
     const bool direct = between <= 0 && transposed.empty() && nest_.outputs.size() == 1;
-    int64_t budget = direct ? direct_bytes : is_chain && between > 0 ? chain_bytes : value_bytes;
+    int64_t budget = is_chain && between > 0 ? chain_bytes : value_bytes;
     for (const Item& item : nest_.items) {
       if (!item.reduced.has(lanes) || item.reducer->product == nullptr) continue;
       // A product of a matrix and a vector keeps nothing of the size of its tile.
@@ -81,13 +86,13 @@ class Tiler {
     for (const int axis : tiling_.layout) {
       if (nest_.extents[axis] <= short_extent && (reduced | transposed).has(axis)) grow(axis, short_extent, row_bytes);
     }
+    keep_on_chip(revisited_axes(nest_) - nest_.order.in_order, lanes);
     for (const int axis : transposed) {
       if (nest_.extents[axis] <= short_extent) continue;
       // The prefetchers need long runs, so a transposed tile is left to the second level.
-      grow(axis, square_side, row_bytes);
+      grow(axis, nest_.extents[axis] <= long_row ? long_row : square_side, row_bytes);
       grow(lanes, long_row, row_bytes);
     }
-    keep_on_chip(revisited_axes(nest_) - nest_.order.in_order);
     grow(lanes, long_row, budget);
     for (const Item& item : nest_.items) {
       if (item.axes.has(lanes)) grow(tiling_.innermost(item.reduced), rows_per_fold, budget);
@@ -96,11 +101,19 @@ class Tiler {
   }
 
   /// Makes the axes that are passed over more than once whole, if all of them fit.
-  PLAIT_COLD void keep_on_chip(Axes axes) {
+  PLAIT_COLD void keep_on_chip(Axes axes, int lanes) {
+    const bool are_many_rows = axes.has(lanes) && nest_.extents.volume(nest_.axes - axes) >= many_rows;
+    const int64_t room = are_many_rows ? many_row_bytes : row_bytes;
     const PerAxis before = tiling_.tile;
     for (const int axis : axes) tiling_.tile[axis] = nest_.extents[axis];
     for (const int axis : axes) {
-      if (bytes_per_step(axis) > row_bytes / nest_.extents[axis]) tiling_.tile = before;
+      if (bytes_per_step(axis) <= room / nest_.extents[axis]) continue;
+      tiling_.tile = before;
+      return;
+    }
+    // Whole columns leave room only for short rows, which are slow to fetch and to stream.
+    if (!axes.empty() && nest_.extents[lanes] >= many_rows * long_row) {
+      grow(lanes, long_row, many_row_bytes);
     }
   }
 
@@ -171,11 +184,13 @@ class Tiler {
 PLAIT_API PLAIT_COLD Tiling choose_tiling(const Nest& nest) { return Tiler(nest).run(); }
 
 PLAIT_API PLAIT_COLD Axes revisited_axes(const Nest& nest) {
-  Axes reduced, revisited;
+  Axes revisited;
+  List<Axes> reduced_behind;
   for (const Item& item : nest.items) {
-    if (item.twin >= 0) continue;
-    revisited |= reduced & item.box();
-    reduced |= item.reduced;
+    Axes behind;
+    for (const int operand : item.operands) behind |= reduced_behind[operand];
+    revisited |= behind & item.box();
+    reduced_behind.push_back(behind | item.reduced);
   }
   return revisited;
 }

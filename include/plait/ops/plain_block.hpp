@@ -2,10 +2,11 @@
 // template; rows, broadcasts, last parts and streaming are one function for all ops.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
-#include <plait/ops/cast.hpp>
-#include <plait/ops/map_block.hpp>
+#include <plait/ops/lookahead.hpp>
+#include <plait/ops/row_walkers.hpp>
 
 namespace plait::detail {
 
@@ -35,15 +36,15 @@ class LoopDriver {
     for (int64_t row = 0; row < rows; ++row) {
       driver.start(row);
       std::byte* out = result.data + row * result.step;
-      call.stream || call.pace != 0 ? driver.compute_far(out, columns) : driver.compute(out, columns);
+      call.stream || call.fetch != nullptr ? driver.compute_far(out, columns) : driver.compute(out, columns);
     }
   }
 
  private:
   static constexpr std::size_t vector_bytes = 2 * simd::register_bytes;
-  static constexpr int64_t piece_bytes = 2048;
+  static constexpr int64_t piece_elements = 256, elements_per_fetch = 32;
 
-  LoopDriver(const VectorLoop& loop, const BlockCall& call) : loop_(loop), call_(call), ahead_(call.ahead) {}
+  LoopDriver(const VectorLoop& loop, const BlockCall& call) : loop_(loop), call_(call) {}
 
   bool rows_are_adjacent() const {
     for (int k = 0; k <= loop_.arity; ++k) {
@@ -70,34 +71,39 @@ class LoopDriver {
     return vector;
   }
 
-  /// The next `count` elements of the row. Only the last call for a row may leave a part of a vector.
+  /// The next `count` elements of the row.
   void compute(std::byte* out, int64_t count) {
     const int64_t part = count & (loop_.lanes - 1), vectors = count >> __builtin_ctzll(std::uint64_t(loop_.lanes));
     loop_.run(inputs_, out, vectors);
     for (int k = 0; k < loop_.arity; ++k) inputs_[k].at += vectors * inputs_[k].step;
     if (part == 0) return;
 
+    VectorLoop::Cursor parts[VectorLoop::max_arity];
     for (int k = 0; k < loop_.arity; ++k) {
+      parts[k].at = spare_[k];
       if (inputs_[k].step == 0) continue;
       simd::store(spare_[k], simd::load_first<std::uint8_t, vector_bytes>(inputs_[k].at, part * loop_.sizes[k]));
-      inputs_[k].at = spare_[k];
+      inputs_[k].at += part * loop_.sizes[k];
     }
     const int64_t size = loop_.sizes[loop_.arity];
-    loop_.run(inputs_, last_, 1);
+    loop_.run(parts, last_, 1);
     simd::store_first(out + (count - part) * size, simd::load<std::uint8_t, vector_bytes>(last_), part * size);
   }
 
-  /// Goes through the cache in pieces, and leaves streaming and prefetching to the block that copies bytes.
+  /// Goes in pieces, and prefetches between them. A piece that is to be streamed passes through the cache first.
   void compute_far(std::byte* out, int64_t count) {
-    using Copy = MapBlock<Identity, TypeList<std::uint8_t>, simd::register_bytes, std::index_sequence<0>, std::uint8_t>;
-    const int64_t size = loop_.sizes[loop_.arity], pace = (call_.pace + size - 1) / size;
-    alignas(simd::register_bytes) std::byte piece[piece_bytes];
-    for (int64_t done = 0, total = count * size; done < total; done += piece_bytes) {
-      const int64_t bytes = total - done < piece_bytes ? total - done : piece_bytes;
-      compute(piece, bytes / size);
-      const Rows operands[] = {{.data = piece}, {.data = out + done}};
-      Copy::run({.operands = operands, .columns = bytes, .stream = call_.stream, .ahead = ahead_, .pace = pace});
-      ahead_ += static_cast<std::uintptr_t>(bytes * pace / BlockCall::pace_elements);
+    const int64_t size = loop_.sizes[loop_.arity];
+    Lookahead<2 * simd::line_bytes> ahead(call_.fetch, elements_per_fetch);
+    alignas(simd::line_bytes) std::byte piece[piece_elements * sizeof(int64_t)];
+    // Pieces that end where a line does leave none to be written in two ways.
+    int64_t length = call_.stream
+                         ? piece_elements - (-simd::bytes_until(simd::line_bytes, out) & (simd::line_bytes - 1)) / size
+                         : piece_elements;
+    for (; count > 0; count -= length, out += length * size, length = piece_elements) {
+      length = std::min(length, count);
+      for (int64_t done = 0; done < length; done += elements_per_fetch) ahead.step();
+      compute(call_.stream ? piece : out, length);
+      if (call_.stream) simd::stream_row(out, piece, length * size, call_.stream_ends);
     }
   }
 
@@ -105,7 +111,6 @@ class LoopDriver {
   alignas(simd::register_bytes) std::byte last_[vector_bytes] = {};
   const VectorLoop& loop_;
   const BlockCall& call_;
-  std::uintptr_t ahead_;
   VectorLoop::Cursor inputs_[VectorLoop::max_arity];
 };
 

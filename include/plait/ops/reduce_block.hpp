@@ -35,7 +35,7 @@ class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
   __attribute__((flatten)) static void along(const BlockCall& call) {
     const Rows inputs[] = {call.operands[J]...}, totals[] = {call.operands[m + K]...};
     const int64_t rows = call.rows, columns = call.columns;
-    Ahead ahead(call);
+    Ahead ahead(call.fetch, chains * N);
     int64_t row = 0;
     if constexpr (together > 1) {
       for (; row + together <= rows; row += together) fold_rows<together>(call, inputs, totals, row, columns, ahead);
@@ -45,13 +45,19 @@ class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
 
   __attribute__((flatten)) static void across(const BlockCall& call) {
     Rows operands[] = {call.operands[J]..., call.operands[m + K]...};
-    Strip strip{call.rows, call.sheets, call.columns, call.fresh, Ahead(call)};
+    const Sheets sheets{call.rows, call.sheets, call.fresh};
+    const int64_t columns = call.columns;
+    Ahead ahead(call.fetch, chains * N);
     for (int64_t layer = call.layers; layer > 0; --layer) {
       int64_t column = 0;
-      for (; column + chains * N / 2 < strip.columns; column += chains * N)
-        fold_strip(strip, operands, column, Chains{});
-      for (; column + N <= strip.columns; column += N) fold_strip(strip, operands, column, OneChain{});
-      if (column < strip.columns) fold_strip(strip, operands, column, OneChain{}, strip.columns - column);
+      for (; column + chains * N <= columns; column += chains * N) {
+        fold_strip(sheets, operands, column, (chains - 1) * N, ahead, Chains{});
+      }
+      if (column + N <= columns) {
+        fold_strip(sheets, operands, column, columns - column - N, ahead, Chains{});
+      } else if (column < columns) {
+        fold_strip(sheets, operands, column, 0, ahead, OneChain{}, columns - column);
+      }
       if (layer == 1) break;
       ((operands[J].data += operands[J].layer_step), ...);
       ((operands[m + K].data += operands[m + K].layer_step), ...);
@@ -67,7 +73,7 @@ class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
   using OneChain = std::integer_sequence<int64_t, 0>;
   using State = Record<Field<K, Lanes<Ts, N>>...>;
   using Inputs = Record<Field<J, Lanes<InputElement<Us>, N>>...>;
-  using Ahead = Lookahead<N, chains>;
+  using Ahead = Lookahead<chains * simd::register_bytes>;
 
   /// A rule may ask for several rows at a time, which then have fewer chains each.
   static constexpr int together = [] {
@@ -129,28 +135,37 @@ class ReduceBlocks<Rule, Record<Field<K, Ts>...>, Record<Field<J, Us>...>> {
   }
 
   /// What `across` needs of its call, where no store can change it.
-  struct Strip {
-    int64_t rows, sheets, columns;
+  struct Sheets {
+    int64_t rows, count;
     bool fresh;
-    Ahead ahead;
   };
 
-  /// Folds all rows of a few vectors of columns, in registers. With a `count`, of that many columns. Vectors that would
-  /// pass the end overlap the ones before, and give the same totals there.
+  /// Folds all rows of a few vectors from `column` on, in registers. With a `count`, of that many columns. No vector
+  /// starts more than `last` columns on: those that overlap others give the same totals there.
   template <int64_t... C>
-  static PLAIT_INLINE void fold_strip(Strip& strip, const Rows* operands, int64_t column,
+  static PLAIT_INLINE void fold_strip(Sheets sheets, const Rows* operands, int64_t column, int64_t last, Ahead& ahead,
                                       std::integer_sequence<int64_t, C...> /*chains*/, auto... count) {
-    const int64_t last = sizeof...(count) > 0 ? column : strip.columns - N;
-    const int64_t starts[] = {(column + C * N < last ? column + C * N : last)...};
-    State totals[] = {(strip.fresh ? identity() : resume(operands + m, starts[C], count...))...};
-    for (int64_t sheet = 0; sheet < strip.sheets; ++sheet) {
-      const Rows inputs[] = {{operands[J].data + sheet * operands[J].sheet_step, operands[J].step}...};
-      for (int64_t row = 0; row < strip.rows; ++row) {
-        if constexpr (sizeof...(C) > 1) strip.ahead.step();
-        ((totals[C] = Rule::step(totals[C], read(inputs, row, starts[C], count...))), ...);
-      }
-    }
-    (store(operands + m, starts[C], totals[C], count...), ...);
+    const int64_t starts[] = {(C * N < last ? C * N : last)...};
+    State totals[] = {(sheets.fresh ? identity() : resume(operands + m, column + starts[C], count...))...};
+    Rows first[] = {{from_column<Us>(operands[J].data, column)}...};
+    // Counting down to a test at the end takes the fewest registers, which matters when the rows are few.
+    int64_t sheets_left = sheets.count;
+    do {
+      Rows inputs[] = {first[J]...};
+      int64_t rows_left = sheets.rows;
+      do {
+        if constexpr (sizeof...(C) > 1) ahead.step();
+        ((totals[C] = Rule::step(totals[C], read(inputs, 0, starts[C], count...))), ...);
+        ((inputs[J].data = shifted(inputs[J].data, operands[J].step)), ...);
+      } while (--rows_left > 0);
+      ((first[J].data = shifted(first[J].data, operands[J].sheet_step)), ...);
+    } while (--sheets_left > 0);
+    (store(operands + m, column + starts[C], totals[C], count...), ...);
+  }
+
+  template <class U>
+  static PLAIT_INLINE std::byte* from_column(std::byte* row, int64_t columns) {
+    return std::is_same_v<U, InputElement<U>> ? row + columns * int64_t{sizeof(U)} : row;
   }
 
   static PLAIT_INLINE State identity() { return {{{simd::splat<N>(field<K>(Rule::template identity<Ts...>()))}}...}; }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <plait/core/hash_index.hpp>
-#include <plait/ops/link.hpp>
+#include <plait/ops/link_code.hpp>
+#include <plait/ops/map_block.hpp>
 #include <plait/ops/ops.hpp>
 #include <plait/ops/plain_block.hpp>
 #include <plait/ops/table.hpp>
@@ -29,7 +30,7 @@ inline constexpr Links links = LinkCode<>::links_of<Op, Ts...>();
 
 template <class Op, class... Ts>
 constexpr const Links* links_of() {
-  if constexpr (LinkCode<>::has_links<Op, Ts...>) return &links<Op, Ts...>;
+  if constexpr (links<Op, Ts...>.element_bytes != 0) return &links<Op, Ts...>;
   return nullptr;
 }
 

@@ -1,6 +1,7 @@
 // Packs to and from memory, at any alignment. There a bool is a byte, 0 or 1.
 #pragma once
 
+#include <plait/simd/cache.hpp>
 #include <plait/simd/convert.hpp>
 
 namespace plait::detail::simd {
@@ -74,9 +75,37 @@ PLAIT_INLINE void stream(std::byte* to, Pack<T, N> pack) {
   }
 }
 
-/// Starts to bring a line into the second-level cache. Any address will do.
-PLAIT_INLINE void prefetch(std::uintptr_t address) {
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+/// Copies from 0 to twice `Most` bytes, a multiple of `Least`. A call of memcpy would spill every register, and AMD's
+/// masked stores are slower than these branches.
+template <int64_t Most, int64_t Least>
+PLAIT_INLINE void copy_short(std::byte* to, const void* from, int64_t bytes) {
+  if (bytes >= Most) {
+    __builtin_memcpy(to, from, Most);
+    __builtin_memcpy(to + bytes - Most, static_cast<const std::byte*>(from) + bytes - Most, Most);
+  } else if constexpr (Most > Least) {
+    copy_short<Most / 2, Least>(to, from, bytes);
+  }
+}
+
+/// Reads up to `Most` bytes, a multiple of `Least`, and adds zeros. It joins them in registers, since a load of what
+/// was stored in pieces has to wait for them.
+template <int Most, int Least>
+PLAIT_INLINE auto load_short(const std::byte* from, int64_t bytes) {
+  if constexpr (Most == Least) {
+    return bytes == 0 ? UnsignedOfSize<Most>{} : shuffle::read<UnsignedOfSize<Most>>(from);
+  } else {
+    const int64_t whole = bytes >= Most / 2 ? Most / 2 : 0;
+    auto low = load_short<Most / 2, Least>(from + whole, bytes - whole);
+    decltype(low) high{};
+    if (whole != 0) high = std::exchange(low, shuffle::read<decltype(low)>(from));
+    if constexpr (Most <= 8) {
+      return static_cast<UnsignedOfSize<Most>>(low | std::uint64_t{high} << 4 * Most);
+    } else if constexpr (Most == 16) {
+      return Vector<std::uint64_t, 2>{low, high};
+    } else {
+      return pick<Most / 8, 0>(low, high);
+    }
+  }
 }
 
 /// Reads `count` elements, from 0 to N, and no byte after them. The other lanes are zero.
@@ -100,9 +129,9 @@ PLAIT_INLINE Pack<T, N> load_first(const std::byte* from, int64_t count) {
     return {as<T>(_mm256_maskload_epi32(reinterpret_cast<const int*>(from), wanted))};
 #endif
   } else {
-    Vector<LaneFor<T, N>, N> lanes{};
-    __builtin_memcpy(&lanes, from, static_cast<std::size_t>(count) * sizeof(T));
-    return {lanes};
+    constexpr int bytes = N * sizeof(T);
+    return {
+        __builtin_bit_cast(Vector<LaneFor<T, N>, N>, load_short<bytes, sizeof(T)>(from, count * int64_t{sizeof(T)}))};
 #endif
   }
 }
@@ -123,16 +152,19 @@ PLAIT_INLINE void store_first(std::byte* to, Pack<T, N> pack, int64_t count) {
     const auto bytes = _bzhi_u64(~0ULL, static_cast<unsigned>(count * int64_t{sizeof(T)}));
     _mm512_mask_storeu_epi8(to, bytes, __builtin_bit_cast(__m512i, pack.lanes));
 #else
-#if defined(__AVX2__) && !defined(__AVX512F__)
-  } else if constexpr (N == register_lanes<T> && sizeof(T) >= 4) {
-    const auto wanted = __builtin_bit_cast(__m256i, first_lanes<N>(count).lanes);
-    _mm256_maskstore_epi32(reinterpret_cast<int*>(to), wanted, __builtin_bit_cast(__m256i, pack.lanes));
-#endif
   } else {
     const auto lanes = pack.lanes;
-    __builtin_memcpy(to, &lanes, static_cast<std::size_t>(count) * sizeof(T));
+    copy_short<sizeof lanes / 2, sizeof(T)>(to, &lanes, count * int64_t{sizeof(T)});
 #endif
   }
+}
+
+/// As store_first, but by stream_words.
+template <class T, int N>
+PLAIT_INLINE void stream_first(std::byte* to, Pack<T, N> pack, int64_t count) {
+  std::byte elements[N * sizeof(T)];
+  store(elements, pack);
+  stream_words(to, elements, count * int64_t{sizeof(T)});
 }
 
 }  // namespace plait::detail::simd

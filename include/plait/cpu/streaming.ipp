@@ -1,0 +1,67 @@
+// Which results go past the cache. That saves reading their lines only to overwrite them.
+#pragma once
+
+#include <plait/cpu/routine.hpp>
+#include <plait/simd/cache.hpp>
+
+namespace plait::detail::cpu {
+namespace streaming {
+
+/// A result this large has left the private caches before anything reads it.
+inline constexpr int64_t streamed_bytes = 8 << 20;
+/// The shortest rows that gain: of whole lines; with ends that go by words; and with ends that go through the cache.
+inline constexpr int64_t least_row_bytes = 256, least_adjoining_row_bytes = 64, least_ragged_row_bytes = 1024;
+
+/// Whether the action writes each row of the target straight after the one before.
+inline PLAIT_COLD bool rows_adjoin(const Routine& routine, const Action& action, const Place& target) {
+  const int64_t row_bytes = routine.tiling.tile[action.columns] * target.element_bytes;
+  return target.address.strides[action.rows] == row_bytes && !routine.nest.cut.has(action.columns) &&
+         !routine.tiling.looped.has(action.columns);
+}
+
+/// Whether it takes rows that adjoin as one: a copy, a map with no broadcast, or the weaving of a few channels.
+inline PLAIT_COLD bool joins_rows(const Routine& routine, const Action& action) {
+  if (action.kind != Action::Kind::move) return action.seamless_columns > 0;
+  return routine.tiling.tile[action.columns] <= most_channels || seamless_columns(routine, action) > 0;
+}
+
+inline PLAIT_COLD bool streams_ends(const Routine& routine, const Action& action, const Place& target) {
+  return rows_adjoin(routine, action, target) && target.element_bytes >= simd::streamed_word_bytes;
+}
+
+inline PLAIT_COLD bool is_worth_streaming(const Routine& routine, const Action& action, const Place& target) {
+  const PerAxis &tile = routine.tiling.tile, &strides = target.address.strides;
+  int64_t row_bytes = strides[action.columns] * tile[action.columns];
+  if (!is_large(routine, target, streamed_bytes)) return false;
+  if (rows_adjoin(routine, action, target) && joins_rows(routine, action)) row_bytes *= tile[action.rows];
+  if (streams_ends(routine, action, target)) return row_bytes >= least_adjoining_row_bytes;
+  const bool is_ragged = (row_bytes | strides[action.rows]) % simd::line_bytes != 0;
+  return row_bytes >= (is_ragged ? least_ragged_row_bytes : least_row_bytes);
+}
+
+}  // namespace streaming
+
+PLAIT_API PLAIT_COLD void plan_streaming(Routine& routine, const List<Overwrite>& overwrites) {
+  using namespace streaming;
+  const List<Line> lines = lines_of(routine);
+  List<int> cached;
+  for (const Overwrite& overwrite : overwrites) cached.push_back(overwrite.result_slot);
+  for (const Line& line : lines) {
+    for (int input = 0; input < line.action->inputs(); ++input) {
+      const Place& place = routine.places[line.action->places[input]];
+      if (place.kind == Place::Kind::slot && !cached.contains(place.base)) cached.push_back(place.base);
+    }
+  }
+  for (const Line& line : lines) {
+    Action& action = *line.action;
+    action.stream = action.stream_ends = true;
+    for (int output = action.inputs(); output < action.places.size(); ++output) {
+      const Place& target = routine.places[action.places[output]];
+      action.stream &= is_worth_streaming(routine, action, target) && !cached.contains(target.base);
+      action.stream_ends &= streams_ends(routine, action, target);
+    }
+    routine.streams |= action.stream;
+  }
+}
+
+}  // namespace plait::detail::cpu
