@@ -40,7 +40,7 @@ PLAIT_INLINE void map_part(RowPart part, bool fetches, Ahead& ahead, Results& ou
     }
   }
   while (out.after(0) != stop) {
-    ahead.template short_step<Vectors>();
+    if (fetches) ahead.template short_step<Vectors>();
     const decltype(Body{}(inputs.whole()...)) values[] = {Body{}(inputs.whole()...)};
     (inputs.advance(N), ...);
     out.write(values, part.stream);
