@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from .floor import ARITHMETIC, floor_of
 from .report import Target, Times
@@ -9,6 +10,12 @@ from .report import Target, Times
 COMPILERS = ("XLA", "Inductor")
 TEMPLATES = ("Eigen", "xtensor")
 AGAINST_EIGEN = ("softmax", "layer_norm", "log_sum_exp")
+
+
+def is_avx2_machine() -> bool:
+    """Whether AVX2 is the most that any contender can use."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return "avx2" in flags and "avx512f" not in flags
 
 
 def gains_over(peers: Sequence[str], times: Times) -> dict[str, float]:
@@ -38,6 +45,8 @@ def workload_targets(size: str, times: Times) -> list[Target]:
         against = "Large, over the faster of XLA and Inductor"
         shares = {name: floor_of(row) / row["Plait"] for name, row in times.items() if ARITHMETIC in row}
         targets = mean_and_worst(against, gains, 1.8, 1) + mean_and_worst("Large, share of the floor", shares, 0.85)
+        if is_avx2_machine():
+            targets += mean_and_worst(f"{against}, all on AVX2", gains, 1.5)
         targets += [Target(f"{against}: {name}", gains[name], 1.3, True) for name in gains if name.endswith("_grad")]
     over_eigen = gains_over(["Eigen"], times)
     named = [name for name in AGAINST_EIGEN if name in over_eigen]

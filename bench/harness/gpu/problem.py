@@ -16,7 +16,7 @@ class Real:
     #: As PyTorch and JAX spell it.
     dtype: str
     size: int
-    #: Times the large `n`. Memory-bound workloads then move 380 to 700 MB, many times a GPU's cache.
+    #: Times the large `n`. Memory-bound workloads then move 380 to 680 MB, many times a GPU's cache.
     scale: int
     tolerance: float
 
