@@ -97,6 +97,15 @@ TEST_CASE_TEMPLATE("whole strips and parts of them, in place too", T, float, dou
 
 TEST_CASE("results that are streamed") {
   check<float>(0, 0, 4200, 2001);
+  // A line of this result is longer than a strip, and the last tile is shorter than a line.
+  const auto squared = compile(
+      [](Expr<double> x) { return op<std::uint8_t>("cast", {node_of(op<double>("mul", {node_of(x), node_of(x)}))}); },
+      arg<double>("n"));
+  const Tensor<double> roots = random_tensor<double>({4096 * 2100 + 40}, 1, 1, 15);
+  Tensor<std::uint8_t> squares({roots.size() + 64});
+  squared.into(squares(range(1, roots.size() + 1)))(roots);
+  CHECK(identical(squares, Tensor<std::uint8_t>(pad(cast<std::uint8_t>(roots * roots), 0, 1, 63, 0))));
+
   for (const std::int64_t d : {127, 250}) {
     const auto function = compile(
         [](Expr<double> x, Expr<double> row) {

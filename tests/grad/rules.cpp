@@ -117,6 +117,12 @@ TEST_CASE("tails keep their digits, and never give NaN") {
   }
 }
 
+TEST_CASE("the second derivative of tanh keeps its digits near 0") {
+  const auto total = [](const Expr<float>& v) { return sum(tanh(v)); };
+  const Tensor<float> x({2}, {1e-7F, -1e-6F});
+  CHECK(allclose(grad([&](const Expr<float>& v) { return sum(grad(total)(v)); })(x), -2 * x, {.rtol = 1e-5}));
+}
+
 TEST_CASE("a cotangent that is zero by construction meets no infinity") {
   const Tensor<double> zeros({2});
   CHECK(identical(gradient([](const E& v) { return op("floor", op("sqrt", v)); }, zeros), zeros));

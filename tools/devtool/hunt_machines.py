@@ -95,6 +95,9 @@ MACHINES: dict[str, Callable[[], Tally]] = {
 def hunt(names: Sequence[str]) -> Tally:
     total = Tally()
     for name in chosen(MACHINES, names):
+        if not names and name in TARGETS and (missing := TARGETS[name].missing_features()):
+            say(f"Left out: {name}, since this CPU lacks {', '.join(missing)}")
+            continue
         say(f"Machine: {name}")
         tally = MACHINES[name]()
         say(f"{name}: {tally}")

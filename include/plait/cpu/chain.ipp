@@ -1,6 +1,8 @@
 // Runs a chain over rows, strip by strip.
 #pragma once
 
+#include <algorithm>
+
 #include <plait/cpu/chain.hpp>
 #include <plait/ops/lookahead.hpp>
 
@@ -36,7 +38,8 @@ class ChainDriver {
   int64_t start_streaming() {
     const Link::Operand& last = operands_[count_ - 1];
     const bool aligns = call_.columns > chain_.strip;
-    const int64_t lead = aligns ? simd::bytes_until(simd::line_bytes, last.data) / last.step : 0;
+    const int64_t lead =
+        aligns ? std::min(simd::bytes_until(simd::line_bytes, last.data) / last.step, call_.columns) : 0;
     for (int at = chain_.inputs; at < count_; ++at) {
       Link::Operand& result = operands_[at];
       result.stream = simd::bytes_until(simd::register_bytes, result.at(lead)) == 0;
@@ -46,7 +49,8 @@ class ChainDriver {
       if (ends_plainly && simd::bytes_until(simd::line_bytes, end) != 0)
         simd::prefetch(reinterpret_cast<std::uintptr_t>(end));
     }
-    if (lead > 0) run_part(0, lead);
+    // A line of a narrow result may be more than a strip.
+    for (int64_t at = 0; at < lead; at += chain_.strip) run_part(at, std::min(chain_.strip, lead - at));
     return lead;
   }
 

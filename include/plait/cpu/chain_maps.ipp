@@ -28,7 +28,12 @@ class Chainer {
 
  private:
   /// A part of a strip costs as much as a whole one, so too many idle lanes undo what a chain gains.
-  static bool fills_strips(int64_t row, int64_t strip) { return row >= strip && (-row & (strip - 1)) <= row / 3; }
+  static constexpr int64_t least_elements_per_idle_lane = 3;
+
+  static bool fills_strips(int64_t row, int64_t strip) {
+    const int64_t idle_lanes = -row & (strip - 1);
+    return row >= strip && row >= least_elements_per_idle_lane * idle_lanes;
+  }
 
   const Links* links_of(const Action& map) const {
     return map.kind == Action::Kind::map ? routine_.program_of(map).links : nullptr;

@@ -17,8 +17,6 @@ inline constexpr double map_tail_cost = 6, access_tail_cost = 3, narrow_tail_cos
 /// A tile that is transposed from longer rows than this lies in the second-level cache, which slows every pass.
 inline constexpr int64_t longest_near_row = 16;
 inline constexpr double far_tile_factor = 1.25;
-/// About the most elements that the tiler keeps for all passes over them.
-inline constexpr int64_t longest_kept_row = 1 << 16;
 
 /// The cost of covering `box` row by row.
 inline PLAIT_COLD double sweep_cost(const Nest& nest, Axes box, int column, double per_vector, double per_row,
@@ -50,7 +48,8 @@ inline PLAIT_COLD int passes_over_inputs(const Nest& nest) {
   const Axes revisited = revisited_axes(nest);
   int passes = 1;
   for (const Item& item : nest.items) {
-    if (item.twin < 0 && nest.extents.volume(item.reduced & revisited) > longest_kept_row) ++passes;
+    if (item.twin < 0 && nest.extents.volume(item.reduced & revisited) > cached_row_bytes / size_of(item.type))
+      ++passes;
   }
   return passes;
 }

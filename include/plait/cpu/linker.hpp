@@ -64,7 +64,7 @@ class Linker {
   const Links& links_of(int at) const { return *routine_.program_of(maps_[at]).links; }
   int made_by(int at) const { return maps_[at].places.back(); }
   bool is_scratch(int place) const { return routine_.places[place].kind == Place::Kind::scratch; }
-  bool is_result(int place) const { return joined_.places.contains(place); }
+  bool is_result(int place) const { return joined_.places.find(place) >= joined_.chain.inputs; }
   int uniform(int place) const { return routine_.is_uniform(place, joined_) ? 1 : 0; }
 
   PLAIT_COLD int reads_by(int at, int place) const {

@@ -2,6 +2,8 @@
 // block therefore prefetches a share of the next tile, in proportion to how long it runs.
 #pragma once
 
+#include <cmath>
+
 #include <plait/cpu/routine.hpp>
 #include <plait/simd/cache.hpp>
 
@@ -10,15 +12,13 @@ namespace prefetching {
 
 /// A smaller tensor may well be in the second-level cache already.
 inline constexpr int64_t prefetched_bytes = 2 << 20;
-/// Two rows of this size fit there: the one that is being passed over, and the next.
-inline constexpr int64_t cached_row_bytes = 256 << 10;
 /// Shorter runs would be over within one step of a block.
 inline constexpr int64_t least_run_bytes = 256;
 /// In instructions for each vector, as an op's cost is.
 inline constexpr int shuffle_cost = 6, stream_cost = 6;
 
 /// The next tile of one tensor, and the blocks that share the fetching of it.
-struct Stream {
+struct Feed {
   int64_t bytes() const { return run * runs; }
 
   Prefetch next;
@@ -42,69 +42,68 @@ inline PLAIT_COLD bool was_read_in_an_earlier_pass(const Routine& routine, const
 }
 
 /// It has no bytes unless the tile is one run of memory, or long runs at even steps.
-inline PLAIT_COLD Stream runs_of(const Place& place, const PerAxis& tile) {
+inline PLAIT_COLD Feed runs_of(const Place& place, const PerAxis& tile) {
   const PerAxis& strides = place.address.strides;
-  Stream stream{.next = {}, .run = place.element_bytes};
+  Feed feed{.next = {}, .run = place.element_bytes};
   for (Axes left = place.axes; !left.empty();) {
     const int axis = nearest_axis(strides, left);
     left = left.without(axis);
     if (tile[axis] == 1) continue;
     if (strides[axis] < 0) return {};
-    if (stream.runs == 1 && strides[axis] <= 2 * stream.run) {
-      stream.run += strides[axis] * (tile[axis] - 1);
+    if (feed.runs == 1 && strides[axis] <= 2 * feed.run) {
+      feed.run += strides[axis] * (tile[axis] - 1);
       continue;
     }
-    if (stream.runs == 1) stream.step = strides[axis];
-    if (stream.run < least_run_bytes || strides[axis] != stream.step * stream.runs) return {};
-    stream.runs *= tile[axis];
+    if (feed.runs == 1) feed.step = strides[axis];
+    if (feed.run < least_run_bytes || strides[axis] != feed.step * feed.runs) return {};
+    feed.runs *= tile[axis];
   }
   // A run may start anywhere in a line.
-  if (stream.runs > 1) stream.run += simd::line_bytes / 2;
-  return stream;
+  if (feed.runs > 1) feed.run += simd::line_bytes / 2;
+  return feed;
 }
 
-inline PLAIT_COLD Stream stream_of(const Routine& routine, const List<Line>& lines, int id, int place_id) {
+inline PLAIT_COLD Feed feed_of(const Routine& routine, const List<Line>& lines, int id, int place_id) {
   const Place& place = routine.places[place_id];
   const Scope& loop = routine.scopes[id];
   const PerAxis& tile = routine.tiling.tile;
   const auto tile_step = [&](int axis) { return place.address.strides[axis] * tile[axis]; };
   if (!is_large(routine, place, prefetched_bytes) || tile_step(loop.axis) <= 0) return {};
 
-  Stream stream = runs_of(place, tile);
-  stream.next.place = place_id;
-  stream.next.offset = tile_step(loop.axis);
+  Feed feed = runs_of(place, tile);
+  feed.next.place = place_id;
+  feed.next.offset = tile_step(loop.axis);
   const Scope& parent = routine.scopes[loop.parent];
-  if (!parent.is_loop()) return stream;
-  if (stream.bytes() * loop.tiles <= cached_row_bytes && was_read_in_an_earlier_pass(routine, lines, id, place.base)) {
-    stream.next.offset = tile_step(parent.axis);
+  if (!parent.is_loop()) return feed;
+  if (feed.bytes() * loop.tiles <= cached_row_bytes && was_read_in_an_earlier_pass(routine, lines, id, place.base)) {
+    feed.next.offset = tile_step(parent.axis);
   } else {
-    stream.next.axis = loop.axis;
-    stream.next.last_position = (loop.tiles - 1) * tile[loop.axis];
-    stream.next.wrap = tile_step(parent.axis) - loop.tiles * tile_step(loop.axis);
+    feed.next.axis = loop.axis;
+    feed.next.last_position = (loop.tiles - 1) * tile[loop.axis];
+    feed.next.wrap = tile_step(parent.axis) - loop.tiles * tile_step(loop.axis);
   }
-  return stream;
+  return feed;
 }
 
-inline PLAIT_COLD List<Stream> streams_of(const Routine& routine, const List<Line>& lines, int loop) {
-  List<Stream> streams;
+inline PLAIT_COLD List<Feed> feeds_of(const Routine& routine, const List<Line>& lines, int loop) {
+  List<Feed> feeds;
   List<int> slots;
   for (const Action& action : routine.scopes[loop].actions) {
     const bool reads_in_order = action.kind != Action::Kind::gather && action.kind != Action::Kind::product;
     for (int input = 0; input < action.inputs() && reads_in_order; ++input) {
-      const Stream stream = stream_of(routine, lines, loop, action.places[input]);
+      const Feed feed = feed_of(routine, lines, loop, action.places[input]);
       const int slot = routine.places[action.places[input]].base;
-      if (stream.bytes() == 0) continue;
+      if (feed.bytes() == 0) continue;
       if (!slots.contains(slot)) {
         slots.push_back(slot);
-        streams.push_back(stream);
+        feeds.push_back(feed);
       }
       // Of several reads of one tensor, as in a stencil, only the foremost meets memory that is new.
-      Stream& kept = streams[slots.find(slot)];
-      if (routine.places[stream.next.place].address.offset > routine.places[kept.next.place].address.offset)
-        kept = stream;
+      Feed& kept = feeds[slots.find(slot)];
+      if (routine.places[feed.next.place].address.offset > routine.places[kept.next.place].address.offset) kept = feed;
     }
   }
-  return streams;
+  return feeds;
 }
 
 /// The instructions for each vector of an action that passes over a tile and can prefetch meanwhile; else 0.
@@ -124,23 +123,23 @@ inline PLAIT_COLD int fetching_cost(const Routine& routine, const Action& action
   return cost_of(item.reducer->of_elements().body) + action.inputs();
 }
 
-/// The next `bytes` of a stream, for a block that passes over so many `elements`.
-inline PLAIT_COLD Prefetch take_share(Stream& stream, double bytes, double elements) {
-  const int64_t run = stream.shared / stream.run, into_run = stream.shared % stream.run;
-  stream.shared += static_cast<int64_t>(bytes);
-  Prefetch share = stream.next;
-  share.offset += run * stream.step + into_run;
-  share.fetch = {.end = static_cast<std::uintptr_t>(stream.runs > 1 ? stream.run - into_run : INT32_MAX),
-                 .run = static_cast<std::uintptr_t>(stream.run),
-                 .step = static_cast<std::uintptr_t>(stream.step),
-                 .pace = static_cast<int64_t>(bytes * Fetch::pace_elements / elements + 0.99)};
+/// The next `bytes` of a feed, for a block that passes over so many `elements`.
+inline PLAIT_COLD Prefetch take_share(Feed& feed, double bytes, double elements) {
+  const int64_t run = feed.shared / feed.run, into_run = feed.shared % feed.run;
+  feed.shared += static_cast<int64_t>(bytes);
+  Prefetch share = feed.next;
+  share.offset += run * feed.step + into_run;
+  share.fetch = {.end = static_cast<std::uintptr_t>(feed.run - into_run),
+                 .run = static_cast<std::uintptr_t>(feed.run),
+                 .step = static_cast<std::uintptr_t>(feed.runs > 1 ? feed.step : feed.run),
+                 .pace = static_cast<int64_t>(std::ceil(bytes * Fetch::pace_elements / elements))};
   return share;
 }
 
-inline PLAIT_COLD void share_streams(Routine& routine, const List<Line>& lines, int loop) {
-  List<Stream> streams = streams_of(routine, lines, loop);
-  if (streams.empty()) return;
-  // The first round gives each block the stream that is worst served, and the second divides the streams.
+inline PLAIT_COLD void share_feeds(Routine& routine, const List<Line>& lines, int loop) {
+  List<Feed> feeds = feeds_of(routine, lines, loop);
+  if (feeds.empty()) return;
+  // The first round gives each block the feed that is worst served, and the second divides the feeds.
   List<int> chosen;
   for (int round = 0; round < 2; ++round) {
     int block = 0;
@@ -150,15 +149,15 @@ inline PLAIT_COLD void share_streams(Routine& routine, const List<Line>& lines, 
       const auto elements = static_cast<double>(routine.tiling.tile.volume(action.box()));
       const double time = elements * cost;
       if (round == 0) {
-        const auto need = [](const Stream& stream) { return static_cast<double>(stream.bytes()) / (stream.time + 1); };
+        const auto need = [](const Feed& feed) { return static_cast<double>(feed.bytes()) / (feed.time + 1); };
         int worst = 0;
-        for (int at = 1; at < streams.size(); ++at) worst = need(streams[at]) > need(streams[worst]) ? at : worst;
-        streams[worst].time += time;
+        for (int at = 1; at < feeds.size(); ++at) worst = need(feeds[at]) > need(feeds[worst]) ? at : worst;
+        feeds[worst].time += time;
         chosen.push_back(worst);
         continue;
       }
-      Stream& stream = streams[chosen[block++]];
-      action.prefetch = take_share(stream, static_cast<double>(stream.bytes()) * time / stream.time, elements);
+      Feed& feed = feeds[chosen[block++]];
+      action.prefetch = take_share(feed, static_cast<double>(feed.bytes()) * time / feed.time, elements);
     }
   }
 }
@@ -168,7 +167,7 @@ inline PLAIT_COLD void share_streams(Routine& routine, const List<Line>& lines, 
 PLAIT_API PLAIT_COLD void plan_prefetches(Routine& routine) {
   const List<Line> lines = lines_of(routine);
   for (int scope = 0; scope < routine.scopes.size(); ++scope) {
-    if (routine.scopes[scope].is_loop()) prefetching::share_streams(routine, lines, scope);
+    if (routine.scopes[scope].is_loop()) prefetching::share_feeds(routine, lines, scope);
   }
 }
 

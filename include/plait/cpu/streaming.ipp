@@ -10,7 +10,7 @@ namespace streaming {
 /// A result this large has left the private caches before anything reads it.
 inline constexpr int64_t streamed_bytes = 8 << 20;
 /// The shortest rows that gain: of whole lines; with ends that go by words; and with ends that go through the cache.
-inline constexpr int64_t least_row_bytes = 256, least_adjoining_row_bytes = 64, least_ragged_row_bytes = 1024;
+inline constexpr int64_t least_row_bytes = 256, least_adjoining_row_bytes = 96, least_ragged_row_bytes = 1024;
 
 /// Whether the action writes each row of the target straight after the one before.
 inline PLAIT_COLD bool rows_adjoin(const Routine& routine, const Action& action, const Place& target) {
@@ -19,24 +19,33 @@ inline PLAIT_COLD bool rows_adjoin(const Routine& routine, const Action& action,
          !routine.tiling.looped.has(action.columns);
 }
 
+/// A fill, a reversal, a transpose or a weave. It streams the vectors that happen to be aligned, so a line that holds
+/// the end of a row would be written in both ways, which is many times slower than either.
+inline PLAIT_COLD bool shuffles(const Routine& routine, const Action& action) {
+  const Place& source = routine.places[action.places[0]];
+  return action.mover != nullptr && source.address.strides[action.columns] != source.element_bytes;
+}
+
 /// Whether it takes rows that adjoin as one: a copy, a map with no broadcast, or the weaving of a few channels.
 inline PLAIT_COLD bool joins_rows(const Routine& routine, const Action& action) {
   if (action.kind != Action::Kind::move) return action.seamless_columns > 0;
-  return routine.tiling.tile[action.columns] <= most_channels || seamless_columns(routine, action) > 0;
+  return shuffles(routine, action) ? routine.tiling.tile[action.columns] <= most_channels
+                                   : seamless_columns(routine, action) > 0;
 }
 
 inline PLAIT_COLD bool streams_ends(const Routine& routine, const Action& action, const Place& target) {
-  return rows_adjoin(routine, action, target) && target.element_bytes >= simd::streamed_word_bytes;
+  return rows_adjoin(routine, action, target) && target.element_bytes >= simd::streamed_word_bytes &&
+         !shuffles(routine, action);
 }
 
 inline PLAIT_COLD bool is_worth_streaming(const Routine& routine, const Action& action, const Place& target) {
-  const PerAxis &tile = routine.tiling.tile, &strides = target.address.strides;
-  int64_t row_bytes = strides[action.columns] * tile[action.columns];
   if (!is_large(routine, target, streamed_bytes)) return false;
-  if (rows_adjoin(routine, action, target) && joins_rows(routine, action)) row_bytes *= tile[action.rows];
+  const PerAxis &tile = routine.tiling.tile, &strides = target.address.strides;
+  const bool is_joined = rows_adjoin(routine, action, target) && joins_rows(routine, action);
+  const int64_t row_bytes = strides[action.columns] * tile[action.columns] * (is_joined ? tile[action.rows] : 1);
   if (streams_ends(routine, action, target)) return row_bytes >= least_adjoining_row_bytes;
-  const bool is_ragged = (row_bytes | strides[action.rows]) % simd::line_bytes != 0;
-  return row_bytes >= (is_ragged ? least_ragged_row_bytes : least_row_bytes);
+  const bool is_ragged = (row_bytes | (is_joined ? 0 : strides[action.rows])) % simd::line_bytes != 0;
+  return is_ragged ? row_bytes >= least_ragged_row_bytes && !shuffles(routine, action) : row_bytes >= least_row_bytes;
 }
 
 }  // namespace streaming

@@ -21,6 +21,9 @@ struct Tiling {
   double work = 0;
 };
 
+/// Two rows of this size fit the second-level cache: the one that is being passed over, and the next.
+inline constexpr int64_t cached_row_bytes = 256 << 10;
+
 // Along an axis that is `in_order`, the tile and the lanes follow from the extent alone, and so do the bits of a sum.
 
 inline int64_t ordered_tile(int64_t extent) { return extent < 256 ? extent : 256; }

@@ -35,8 +35,8 @@ class Tiler {
   static constexpr int64_t chain_bytes = 32 << 10;
   /// A row up to this size is kept for all passes over it. That spills to the second level, but recomputes nothing.
   static constexpr int64_t row_bytes = 64 << 10;
-  /// A row that is kept is one thread's. Where there are enough for all threads, it may fill much of that level.
-  static constexpr int64_t many_rows = 64, many_row_bytes = 256 << 10;
+  /// A tile is one thread's, so it may take `cached_row_bytes` only where that leaves this many to share.
+  static constexpr int64_t many_tiles = 64;
   /// A transposed tile has at least this many elements a side, so that both sides read whole cache lines.
   static constexpr int64_t square_side = 64;
   /// Starting a row costs a block little beside this many elements.
@@ -102,8 +102,8 @@ class Tiler {
 
   /// Makes the axes that are passed over more than once whole, if all of them fit.
   PLAIT_COLD void keep_on_chip(Axes axes, int lanes) {
-    const bool are_many_rows = axes.has(lanes) && nest_.extents.volume(nest_.axes - axes) >= many_rows;
-    const int64_t room = are_many_rows ? many_row_bytes : row_bytes;
+    const bool are_many_rows = axes.has(lanes) && nest_.extents.volume(nest_.axes - axes) >= many_tiles;
+    const int64_t room = are_many_rows ? cached_row_bytes : row_bytes;
     const PerAxis before = tiling_.tile;
     for (const int axis : axes) tiling_.tile[axis] = nest_.extents[axis];
     for (const int axis : axes) {
@@ -112,8 +112,8 @@ class Tiler {
       return;
     }
     // Whole columns leave room only for short rows, which are slow to fetch and to stream.
-    if (!axes.empty() && nest_.extents[lanes] >= many_rows * long_row) {
-      grow(lanes, long_row, many_row_bytes);
+    if (!axes.empty() && nest_.extents[lanes] / long_row >= many_tiles) {
+      grow(lanes, long_row, cached_row_bytes);
     }
   }
 

@@ -30,21 +30,20 @@ struct Link {
   int operand = 0, second = 0;
 };
 
-/// The links of one op. Those that do not suit it are null. An index that is not explained says whether an operand is
-/// one element for a whole row.
+/// The links of one op. Those that do not suit it are null. A *uniform* operand is one element for a whole row.
 struct Links {
   /// Of the strip's elements. It is the same all along a chain.
   int element_bytes = 0;
-  /// Starts a new strip from an operand of the op's type.
+  /// Starts a new strip from an operand of the op's type. By whether that is uniform.
   Link::Run load[2] = {};
   /// The strip is every operand.
   Link::Run alone = nullptr;
-  /// The strip is the first operand, or the second.
+  /// By whether the strip is the second operand, and by whether the other is uniform.
   Link::Run with_other[2][2] = {};
-  /// The same, where the other is a product of two: one link does the work of three.
+  /// The same, where the other is a product, whose second factor may be uniform: one link does the work of three.
   Link::Run with_product[2][2] = {};
   bool multiplies = false;
-  /// These start a new strip.
+  /// These start a new strip. By whether each of two operands is uniform.
   Link::Run from_two[2][2] = {};
   /// For a cast from a type that no strip of this width holds, and for one to such a type.
   Link::Run from_memory = nullptr, to_memory = nullptr;

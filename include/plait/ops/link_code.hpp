@@ -79,13 +79,13 @@ struct LinkCode<std::index_sequence<K...>> {
   }
 
   template <class Op, class T, bool StripIsFirst, bool Uniform>
-  static void binary(const Link* link, Operands operands, int64_t column, V<K>... strip) {
+  static void with_other(const Link* link, Operands operands, int64_t column, V<K>... strip) {
     const std::byte* from = operands[link->operand].at(column);
     link[1].run(link + 1, operands, column, combine<Op, T, StripIsFirst>(strip, read<T, Uniform>(from, K))...);
   }
 
   template <class Op, class T, bool StripIsFirst, bool Uniform>
-  static void term(const Link* link, Operands operands, int64_t column, V<K>... strip) {
+  static void with_product(const Link* link, Operands operands, int64_t column, V<K>... strip) {
     const std::byte *first = operands[link->operand].at(column), *second = operands[link->second].at(column);
     link[1].run(link + 1, operands, column,
                 combine<Op, T, StripIsFirst>(
@@ -93,7 +93,7 @@ struct LinkCode<std::index_sequence<K...>> {
   }
 
   template <class Op, class T, bool FirstIsUniform, bool SecondIsUniform>
-  static void both(const Link* link, Operands operands, int64_t column, V<K>... /*strip*/) {
+  static void from_two(const Link* link, Operands operands, int64_t column, V<K>... /*strip*/) {
     const std::byte *first = operands[link->operand].at(column), *second = operands[link->second].at(column);
     link[1].run(link + 1, operands, column,
                 bits(Op::on_packs(read<T, FirstIsUniform>(first, K), read<T, SecondIsUniform>(second, K)))...);
@@ -134,13 +134,18 @@ struct LinkCode<std::index_sequence<K...>> {
   static constexpr void add_binary(Links& links) {
     links.alone = alone<Op, T, T>;
     links.multiplies = std::is_same_v<Op, Mul>;
-    [&]<int... I>(std::integer_sequence<int, I...>) {
-      ((links.with_other[I / 2][I % 2] = binary < Op, T, I / 2 == 0, I % 2 == 1 >), ...);
-      if constexpr (OneOf<Op, Add, Sub>)
-        ((links.with_product[I / 2][I % 2] = term < Op, T, I / 2 == 0, I % 2 == 1 >), ...);
-      if constexpr (std::is_same_v<T, float>)
-        ((links.from_two[I / 2][I % 2] = both < Op, T, I / 2 == 1, I % 2 == 1 >), ...);
-    }(std::make_integer_sequence<int, 4>{});
+    add_variant<Op, T, false, false>(links);
+    add_variant<Op, T, false, true>(links);
+    add_variant<Op, T, true, false>(links);
+    add_variant<Op, T, true, true>(links);
+  }
+
+  /// One entry of each table that has two indices. Only `float` is worth the code for `from_two`.
+  template <class Op, class T, bool I, bool J>
+  static constexpr void add_variant(Links& links) {
+    links.with_other[I][J] = with_other<Op, T, !I, J>;
+    if constexpr (OneOf<Op, Add, Sub>) links.with_product[I][J] = with_product<Op, T, !I, J>;
+    if constexpr (std::is_same_v<T, float>) links.from_two[I][J] = from_two<Op, T, I, J>;
   }
 };
 

@@ -42,7 +42,7 @@ class LoopDriver {
 
  private:
   static constexpr std::size_t vector_bytes = 2 * simd::register_bytes;
-  static constexpr int64_t piece_elements = 256, elements_per_fetch = 32;
+  static constexpr int64_t piece_bytes = 2048, fetch_bytes = 256;
 
   LoopDriver(const VectorLoop& loop, const BlockCall& call) : loop_(loop), call_(call) {}
 
@@ -92,16 +92,17 @@ class LoopDriver {
 
   /// Goes in pieces, and prefetches between them. A piece that is to be streamed passes through the cache first.
   void compute_far(std::byte* out, int64_t count) {
-    const int64_t size = loop_.sizes[loop_.arity];
-    Lookahead<2 * simd::line_bytes> ahead(call_.fetch, elements_per_fetch);
-    alignas(simd::line_bytes) std::byte piece[piece_elements * sizeof(int64_t)];
+    const int64_t size = loop_.sizes[loop_.arity],
+                  widest = *std::max_element(loop_.sizes, loop_.sizes + loop_.arity + 1);
+    const int64_t piece_elements = piece_bytes / widest, elements_per_fetch = fetch_bytes / widest;
+    Lookahead<fetch_bytes> ahead(call_.fetch, elements_per_fetch);
+    alignas(simd::line_bytes) std::byte piece[piece_bytes];
     // Pieces that end where a line does leave none to be written in two ways.
-    int64_t length = call_.stream
-                         ? piece_elements - (-simd::bytes_until(simd::line_bytes, out) & (simd::line_bytes - 1)) / size
-                         : piece_elements;
+    const int64_t into_line = -simd::bytes_until(simd::line_bytes, out) & (simd::line_bytes - 1);
+    int64_t length = piece_elements - (call_.stream ? into_line / size : 0);
     for (; count > 0; count -= length, out += length * size, length = piece_elements) {
       length = std::min(length, count);
-      for (int64_t done = 0; done < length; done += elements_per_fetch) ahead.step();
+      for (int64_t done = 0; call_.fetch != nullptr && done < length; done += elements_per_fetch) ahead.step();
       compute(call_.stream ? piece : out, length);
       if (call_.stream) simd::stream_row(out, piece, length * size, call_.stream_ends);
     }

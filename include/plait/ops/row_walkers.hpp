@@ -104,6 +104,7 @@ class Writer<N, std::index_sequence<K...>, Rs...> {
     if ((ends || left % N == 0) && are_aligned(0, store_bytes<Rs>...)) return {left, true};
     const int64_t lead = simd::bytes_until(simd::line_bytes, at_[0]) / size[0];
     if (!are_aligned(lead, (void(K), simd::line_bytes)...)) return {left, false};
+    // This is not 0: whole vectors before a line would have been aligned above.
     if (ends) return {std::min(left, lead % N), true};
     if (left < lead + line_elements) return {left, false};
     if (lead > 0) return {lead, false};

@@ -137,11 +137,12 @@ struct Tanh : MathFunction<Tanh> {
   static auto scalar(auto x) { return std::tanh(wider(x)); }
   static PLAIT_INLINE auto simd(auto x) { return simd::to_vector(math::tanh(simd::to_batch(x))); }
   static constexpr Spelling cuda = {.floats = "saturated(tanh(a), a, 10)", .doubles = "saturated(tanh(a), a, 20)"};
-  /// `1 - y * y` would cancel in both tails. The bound keeps a second derivative from `0 * inf`.
-  static auto derivative(auto g, auto /*y*/, auto x) {
+  /// `1 / (1 + sinh^2)`, since `1 - y * y` would cancel in both tails, and the derivative of `exp(x) + exp(-x)` near 0.
+  /// The bound keeps a second derivative from `0 * inf`.
+  static auto derivative(auto g, auto y, auto x) {
     constexpr int bound = std::is_same_v<typename decltype(x)::value_type, float> ? 80 : 700;
     const auto grown = exp(clip(x, -bound, bound));
-    return g / square(0.5 * (grown + reciprocal(grown)));
+    return g / (1 + square(0.5 * (grown + reciprocal(grown)) * y));
   }
 };
 

@@ -35,7 +35,7 @@ PLAIT_INLINE void stream_words(std::byte* to, const std::byte* from, std::int64_
   }
 }
 
-/// Copies the whole lines of a row past the cache. Its ends go the same way if they are `streamed`, and plainly if not.
+/// Copies the whole lines of a row past the cache. Its ends are copied plainly, unless they are to be streamed too.
 inline void stream_row(std::byte* to, const std::byte* from, std::int64_t bytes, bool streamed_ends) {
   using V = shuffle::Vector<std::uint8_t, shuffle::register_bytes>;
   streamed_ends = streamed_ends && bytes_until(streamed_word_bytes, to) == 0;
