@@ -111,9 +111,8 @@ struct LinkCode<std::index_sequence<K...>> {
   static constexpr Links links_of() {
     using R = ResultOf<Op, T, Ts...>;
     constexpr bool is_dear_cast = (Half<T> || Half<R>) && !OneOf<float, T, R>;
-    if constexpr (Op::cost > cheap<R> || sizeof...(Ts) > 1 || std::is_same_v<R, bool> || is_dear_cast) {
-      return {};
-    } else if constexpr (is_held<T> && sizeof(R) <= sizeof(T)) {
+    constexpr bool suits = Op::cost <= cheap<R> && sizeof...(Ts) <= 1 && !std::is_same_v<R, bool> && !is_dear_cast;
+    if constexpr (suits && is_held<T> && sizeof(R) <= sizeof(T)) {
       Links links{.element_bytes = sizeof(T), .load = {load<T, false>, load<T, true>}};
       if constexpr (sizeof...(Ts) == 1) {
         add_binary<Op, T>(links);
@@ -123,7 +122,7 @@ struct LinkCode<std::index_sequence<K...>> {
         links.to_memory = to_memory<Op, T>;
       }
       return links;
-    } else if constexpr (is_held<R> && sizeof(T) <= sizeof(R)) {
+    } else if constexpr (suits && is_held<R> && sizeof(T) <= sizeof(R)) {
       return {.element_bytes = sizeof(R), .from_memory = from_memory<Op, T>};
     } else {
       return {};
