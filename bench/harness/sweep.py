@@ -24,6 +24,8 @@ LEAST_SIZE = 3
 #: All pairs of a million bodies would take an hour.
 LONGEST_CALL_SECONDS = 0.5
 CLIFF = 1.5
+#: An empty result would stretch the plot below this, and all pairs above.
+PLOTTED_NANOSECONDS = (0.04, 100.0)
 #: Seconds an element, by elements or by the length of a row.
 Curve = dict[int, float]
 
@@ -37,7 +39,8 @@ def sizes_near(workload: Workload, elements: int) -> Sizes:
         return {axis: max(LEAST_SIZE, round(small[axis] * growth[axis] ** (step / 1000))) for axis in small}
 
     steps = range(-1000, 3000)
-    return at(steps[bisect.bisect_left(steps, elements, key=lambda step: workload.elements(at(step)))])
+    first = bisect.bisect_left(steps, elements, key=lambda step: workload.elements(at(step)))
+    return at(steps[min(first, len(steps) - 1)])
 
 
 @cache
@@ -63,14 +66,20 @@ def least_seconds(job: Job) -> float:
 
 
 def curve(plait: Native, workload: Workload, points: Mapping[int, Sizes]) -> Curve:
-    costs = {}
-    for label, sizes in points.items():
+    def cost(sizes: Sizes) -> float:
         job = plait.open(workload.name, list(repeating_inputs(workload, sizes)), None)
         assert job
-        seconds = least_seconds(job)
-        costs[label] = seconds / workload.elements(sizes)
-        if seconds > LONGEST_CALL_SECONDS:
+        return least_seconds(job) / workload.elements(sizes)
+
+    costs = {}
+    for label, sizes in points.items():
+        costs[label] = cost(sizes)
+        if costs[label] * workload.elements(sizes) > LONGEST_CALL_SECONDS:
             break
+    # A busy moment looks like a cliff, but does not come back.
+    for label, ratio in steepness(costs).items():
+        if ratio > CLIFF:
+            costs[label] = min(costs[label], cost(points[label]))
     return costs
 
 
@@ -102,6 +111,8 @@ def plot(sweeps: Mapping[str, Mapping[str, Curve]], file: Path) -> None:
             style = {"color": f"C{at % 10}", "linestyle": ("-", "--", ":", "-.")[at // 10 % 4], "linewidth": 1}
             panel.loglog(list(costs), [1e9 * cost for cost in costs.values()], label=name, **style)
         panel.set(xlabel=title, ylabel="ns for each element of the first argument")
+        lowest, highest = panel.get_ylim()
+        panel.set_ylim(max(lowest, PLOTTED_NANOSECONDS[0]), min(highest, PLOTTED_NANOSECONDS[1]))
         panel.grid(alpha=0.3)
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=7, fontsize="small")
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "plait"}):

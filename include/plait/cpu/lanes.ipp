@@ -13,7 +13,7 @@ inline constexpr int64_t width = 16, smallest_square = 4;
 inline constexpr double access_cost = 2, unweave_cost = 6, transpose_cost = 8, scalar_cost = 2 * width;
 inline constexpr double row_cost = 5, horizontal_cost = 14;
 /// For the part of a vector at the end of a row. Few instruction sets have masks for elements of less than 4 bytes.
-inline constexpr double map_tail_cost = 6, access_tail_cost = 3, narrow_tail_cost = 10;
+inline constexpr double map_tail_cost = 6, access_tail_cost = 3, narrow_tail_cost = 7;
 /// A tile that is transposed from longer rows than this lies in the second-level cache, which slows every pass.
 inline constexpr int64_t longest_near_row = 16;
 inline constexpr double far_tile_factor = 1.25;
