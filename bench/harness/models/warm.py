@@ -20,7 +20,7 @@ PEERS = {
     "inductor": (".encoder_torch", "Inductor"),
     "onnxruntime": (".encoder_ort", "OnnxRuntime"),
 }
-GAIN = 1.25
+GAIN = 1.5
 #: At this share of the peak, no gain over the peers is asked for.
 ENOUGH_OF_PEAK = 0.85
 
