@@ -89,7 +89,8 @@ class TermFolder {
     if (routine_.is_uniform(first, sum)) std::swap(first, second);
     if (routine_.is_uniform(first, sum)) return 0;
     const Blocks& blocks = is_product && maps.size() == 1 ? terms.product : terms.squared_difference;
-    sum.block = (sum.reduced.has(sum.columns) ? blocks.along : blocks.across)[routine_.is_uniform(second, sum) ? 1 : 0];
+    const int variant = routine_.is_uniform(second, sum) ? 1 : 0;
+    sum.block = sum.reduced.has(sum.columns) ? blocks.along[variant] : blocks.across[variant];
     sum.places = {first, second, sum.places.back()};
     for (const int map : maps) actions.erase(map);
     return maps.size();
