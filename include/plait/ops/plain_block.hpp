@@ -42,6 +42,8 @@ class LoopDriver {
 
  private:
   static constexpr std::size_t vector_bytes = 2 * simd::register_bytes;
+  /// Of the widest operand. A piece is long beside the call of its loop, and its prefetches come in steps of a few
+  /// lines.
   static constexpr int64_t piece_bytes = 2048, fetch_bytes = 256;
 
   LoopDriver(const VectorLoop& loop, const BlockCall& call) : loop_(loop), call_(call) {}

@@ -5,6 +5,7 @@
 
 #include <plait/ops/product_loops.hpp>
 #include <plait/ops/reducers.hpp>
+#include <plait/simd/cache.hpp>
 
 namespace plait::detail {
 
@@ -104,9 +105,7 @@ class Patches {
   template <int V>
   static PLAIT_INLINE void prefetch_row(std::uintptr_t row) {
 #pragma GCC unroll 4
-    for (std::uintptr_t line = 0; line < V * bytes; line += 64) {
-      __builtin_prefetch(reinterpret_cast<const void*>(row + line), 0, 2);  // NOLINT(performance-no-int-to-ptr)
-    }
+    for (std::uintptr_t line = 0; line < V * bytes; line += simd::line_bytes) simd::prefetch(row + line);
   }
 
   template <int R, int V>
